@@ -1,0 +1,1 @@
+"""Share transactions without revealing which products sell together."""

@@ -1,0 +1,1 @@
+"""Finding, starting, reaching and migrating the database."""

@@ -1,0 +1,1 @@
+"""Readers for transactions and rules as people save them. No database."""

@@ -1,0 +1,1 @@
+"""From the sensitive transactions to victims. No database."""

@@ -1,0 +1,72 @@
+"""What the database tells the planner, and what it gets back.
+
+Sensitive transactions are numbered from 0 in the paper's order: falling degree, falling size,
+rising id. Items and patterns are numbered as in the policy.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.baskets import Baskets
+from pgveil.policy import Itemset, Policy
+
+Numbers = NDArray[np.int32]
+
+
+class State(IntEnum):
+    """What earlier runs did with a row of the source."""
+
+    NEW = 0
+    PUBLISHED = 1
+    HIDDEN = 2  # a victim that no reader has seen
+    RETRACTED = 3  # a victim that old copies still show
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a reader would see if this run added no victim."""
+
+    transactions: int  # all of them that have a row in sight, sensitive or not
+    sizes: Numbers  # rows in sight, for each sensitive transaction
+    supports: Mapping[Itemset, int]  # of every `Pattern.parts()`, over all transactions
+
+
+@dataclass(frozen=True)
+class Worth:
+    """The data whose frequent itemsets are worth keeping: the source less earlier victims."""
+
+    baskets: Baskets
+    min_support: int
+    transactions: Numbers  # for each sensitive transaction, its basket
+    items: Numbers  # for each restrictive item, its number in the baskets
+
+
+@dataclass(frozen=True)
+class Situation:
+    policy: Policy
+    pattern_holders: list[Numbers]  # for each pattern, its transactions in the source, rising
+    item_holders: list[Numbers]  # for each item, its sensitive transactions, rising
+    item_states: list[NDArray[np.uint8]]  # a `State` for each entry of `item_holders`
+    item_supports: Numbers  # over the whole source
+    sizes: Numbers  # of the sensitive transactions, as in the source
+    current: Sight  # the release alone: NEW and PUBLISHED rows
+    merged: Sight  # every copy together: RETRACTED rows too
+    seed: bytes  # the job's secret
+    worth: Worth | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The new victims, as parallel arrays, and what the user should know about them."""
+
+    transactions: Numbers
+    items: Numbers
+    supports: list[int]  # for each pattern, in the release to come
+    already_out: list[int]  # for each pattern, published occurrences that this run takes back
+    left_alone: list[bool]  # for each pattern, whether it met its targets with no new victim
+    lower_bound: float | None = None  # `fewest`: no plan weighs less
+    proven: bool | None = None  # `fewest`: whether this plan reaches the bound

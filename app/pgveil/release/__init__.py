@@ -1,0 +1,1 @@
+"""From victims to the view: stage, verify, publish, grant."""

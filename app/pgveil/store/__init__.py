@@ -1,0 +1,1 @@
+"""A job's private tables: the loaded source, the lookups and the ledger."""
