@@ -1,9 +1,13 @@
 """Transactions as arrays."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+
+from pgveil.mining.arrays import BLOCK, Integers, Mask, blocks, offsets, ranges
 
 
 @dataclass(frozen=True)
@@ -11,11 +15,87 @@ class Baskets:
     """Basket b holds the distinct items `items[starts[b]:starts[b + 1]]`, in any order.
 
     Items are numbers below `item_count`. A basket may be empty, and an item may be in none.
+    A row is one entry of `items`.
     """
 
     starts: NDArray[np.int64]
     items: NDArray[np.int32]
     item_count: int
 
+    @classmethod
+    def of(cls, baskets: Sequence[Collection[int]], item_count: int) -> "Baskets":
+        sizes = np.fromiter(map(len, baskets), np.int64)
+        return cls(offsets(sizes), np.fromiter(chain.from_iterable(baskets), np.int32), item_count)
+
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def transactions(self) -> int:
+        """The number of baskets that a reader can see: those that are not empty."""
+        return int(np.count_nonzero(self.sizes))
+
+    def row_baskets(self) -> NDArray[np.int32]:
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+
+    def row_keys(self) -> NDArray[np.int64]:
+        """A number for each row, which orders rows by basket and then by item."""
+        return np.repeat(np.arange(len(self)) * self.item_count, self.sizes) + self.items
+
+    def item_supports(self) -> NDArray[np.int64]:
+        supports = np.zeros(self.item_count, np.int64)
+        np.add.at(supports, self.items, 1)  # bincount would first copy every row to 64 bits
+        return supports
+
+    def item_rows(self) -> NDArray[np.int64]:
+        """The rows in order of item, then of basket."""
+        keys = self.items.astype(np.int64)
+        keys <<= 32
+        for first in range(0, len(keys), BLOCK):
+            block = keys[first : first + BLOCK]
+            block += np.arange(first, first + len(block))
+        keys.sort()  # several times faster than a stable argsort
+        keys &= (1 << 32) - 1
+        return keys
+
+    def between(self, first: int, last: int) -> "Baskets":
+        starts = self.starts[first : last + 1]
+        return Baskets(starts - starts[0], self.items[starts[0] : starts[-1]], self.item_count)
+
+    def blocks(self) -> Iterator[tuple[int, "Baskets"]]:
+        """Stretches of baskets, each with the number of its first, to keep temporaries small."""
+        return ((first, self.between(first, last)) for first, last in blocks(self.starts))
+
+    def select(self, numbers: Integers) -> "Baskets":
+        firsts = self.starts[numbers]
+        sizes = self.starts[numbers + 1] - firsts
+        return Baskets(offsets(sizes), self.items[ranges(firsts, sizes)], self.item_count)
+
+    def keeping(self, rows: Mask) -> "Baskets":
+        kept = np.flatnonzero(rows)
+        return Baskets(np.searchsorted(kept, self.starts), self.items[kept], self.item_count)
+
+    def without(self, baskets: Integers, items: Integers) -> "Baskets":
+        """The same baskets less the given rows. A row that is not there is ignored."""
+        changed, places = np.unique(baskets, return_inverse=True)
+        rows = ranges(self.starts[changed], self.sizes[changed])
+        gone = np.isin(self.select(changed).row_keys(), places * self.item_count + items)
+        rows = rows[gone]
+        starts = self.starts - np.searchsorted(rows, self.starts)
+        return Baskets(starts, np.delete(self.items, rows), self.item_count)
+
+    def narrowed(self, items: Integers) -> "Baskets":
+        """Only these items, numbered by their place in `items`, and rising in each basket."""
+        numbers = np.full(self.item_count, -1, np.int32)
+        numbers[items] = np.arange(len(items))
+        sizes, rows = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        for _, block in self.blocks():
+            renumbered = numbers.take(block.items)
+            kept = Baskets(block.starts, renumbered, 1 << 32).keeping(renumbered >= 0)
+            sizes.append(kept.sizes)
+            rows.append(np.sort(kept.row_keys()).astype(np.int32))  # the low half is the item
+        return Baskets(offsets(np.concatenate(sizes)), np.concatenate(rows), len(items))

@@ -1,0 +1,42 @@
+"""Array idioms that the miner and the audit share."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+
+BLOCK = 1 << 17  # array entries handled at once: enough to repay a call, few enough to stay cached
+
+
+def offsets(sizes: Integers) -> NDArray[np.int64]:
+    """Where runs of these sizes start when laid end to end, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def ranges(firsts: Integers, sizes: Integers) -> NDArray[np.int64]:
+    """The ranges from each of `firsts`, of the given sizes, end to end."""
+    starts = offsets(sizes)
+    numbers: NDArray[np.int64] = np.repeat(firsts - starts[:-1], sizes)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:
+    """Cut runs, given by their `offsets`, into stretches that hold about `size` entries."""
+    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size)).tolist()
+    return pairwise(sorted({0, *cuts, len(starts) - 1}))
+
+
+def find(keys: Integers, wanted: Integers) -> NDArray[np.int64]:
+    """The position of each wanted key among rising `keys`, or -1."""
+    if not len(keys):
+        return np.full(wanted.shape, -1, np.int64)
+    places = np.searchsorted(keys, wanted)
+    return np.where(keys.take(places, mode="clip") == wanted, places, -1)

@@ -1,0 +1,63 @@
+"""Itemsets with their supports, as arrays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.arrays import Integers, Mask, offsets, ranges
+
+Table = NDArray[np.int32]
+"""Itemsets of one length, one in each row."""
+
+
+@dataclass(frozen=True)
+class Itemsets:
+    """Itemset i is the rising item numbers `items[starts[i]:starts[i + 1]]`."""
+
+    starts: NDArray[np.int64]
+    items: NDArray[np.int32]
+    supports: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], supports: Sequence[Integers]) -> "Itemsets":
+        lengths = np.array([table.shape[1] for table in tables], np.int64)
+        return cls(
+            offsets(np.repeat(lengths, [len(table) for table in tables])),
+            np.concatenate([np.empty(0, np.int32), *(table.ravel() for table in tables)]),
+            np.concatenate([np.empty(0, np.int64), *supports]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    def __getitem__(self, number: int) -> tuple[int, ...]:
+        number = range(len(self))[number]
+        return tuple(self.items[self.starts[number] : self.starts[number + 1]].tolist())
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        items = self.items.tolist()
+        return (tuple(items[start:end]) for start, end in pairwise(self.starts.tolist()))
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return self.starts[1:] - self.starts[:-1]
+
+    def select(self, which: Mask | Integers) -> "Itemsets":
+        """The itemsets that a mask marks, or those with the given numbers, in that order."""
+        lengths = self.lengths[which]
+        items = self.items[ranges(self.starts[:-1][which], lengths)]
+        return Itemsets(offsets(lengths), items, self.supports[which])
+
+    def tables(self) -> Iterator[tuple[NDArray[np.int64], Table]]:
+        """For each length, rising, the numbers of its itemsets and their table."""
+        lengths = self.lengths
+        for length in np.flatnonzero(np.bincount(lengths)):
+            numbers = np.flatnonzero(lengths == length)
+            yield numbers, self.items[self.starts[numbers, None] + np.arange(length)]
+
+    def count_of(self, items: Mask) -> NDArray[np.int64]:
+        """How many of the marked items each itemset holds."""
+        return np.add.reduceat(items[self.items], self.starts[:-1], dtype=np.int64)
