@@ -1,0 +1,155 @@
+"""Real PostgreSQL servers, databases and roles for tests."""
+
+import os
+import secrets
+import shutil
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+
+from pgveil.database import embedded
+from pgveil.database.embedded_cluster import Cluster
+from pgveil.database.embedded_programs import program
+
+CONTAINER_IMAGE = "postgres:18"
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    url: str
+
+
+@dataclass
+class Database:
+    """A database of its own, whose owner is an ordinary role."""
+
+    name: str
+    owner: str
+    url: str
+    admin_url: str
+    roles: list[str] = field(default_factory=list)
+
+    def query(self, statement, params=None):
+        """Run a statement as the owner, and return its rows."""
+        return execute(self.url, statement, params)
+
+    def admin(self, statement, params=None):
+        """Run a statement as a superuser, and return its rows."""
+        return execute(self.admin_url, statement, params)
+
+    def role(self, prefix="reader"):
+        """A new role that may log in, and nothing more."""
+        role = _create_role(self.admin_url, prefix, self.name)
+        self.roles.append(role.name)
+        return role
+
+
+class PrivateServer:
+    """A server that one test has to itself, and may crash."""
+
+    def __init__(self, folder):
+        self._cluster = Cluster(folder)
+
+    @property
+    def url(self):
+        """The superuser's URL."""
+        return self._cluster.url
+
+    def start(self):
+        if not self._cluster.is_running():
+            self._cluster.start()
+
+    def crash(self):
+        """Stop with no checkpoint and no goodbye, so that the next start has to recover."""
+        if self._cluster.is_running():
+            self._cluster.stop("immediate")
+
+
+def execute(url, statement, params=None):
+    with psycopg.connect(url, autocommit=True, client_encoding="UTF8") as connection:
+        cursor = connection.execute(statement, params)
+        return cursor.fetchall() if cursor.description else []
+
+
+def client_program(name):
+    """A pg_dump, pg_restore or psql that is new enough for any supported server."""
+    return str(program(name))
+
+
+def with_parameters(url, **parameters):
+    """The URL with other values for some of libpq's parameters."""
+    merged = conninfo_to_dict(url) | parameters
+    user, name = (quote(merged.pop(key, ""), safe="") for key in ("user", "dbname"))
+    password = f":{quote(merged.pop('password'), safe='')}" if "password" in merged else ""
+    return f"postgresql://{user}{password}@/{name}?{urlencode(merged, quote_via=quote)}"
+
+
+@contextmanager
+def shared_server(folder):
+    """A superuser's URL: the one given, else a container's, else an embedded server's."""
+    with ExitStack() as stack:
+        given = os.environ.get("PGVEIL_TEST_DATABASE_URL")
+        if given and given != "embedded":
+            yield given
+        elif not given and _docker_runs():
+            from testcontainers.postgres import PostgresContainer
+
+            container = stack.enter_context(PostgresContainer(CONTAINER_IMAGE, driver=None))
+            yield container.get_connection_url()
+        else:
+            yield stack.enter_context(embedded.running(folder))
+
+
+@contextmanager
+def fresh_database(server_url):
+    """A `Database` on the server, dropped at the end with all its roles."""
+    name = _unique("pgveil_test")
+    owner = _create_role(server_url, "job", name)
+    database = Database(name, owner.name, owner.url, with_parameters(server_url, dbname=name))
+    try:
+        create = sql.SQL("CREATE DATABASE {} OWNER {}")
+        execute(server_url, create.format(sql.Identifier(name), sql.Identifier(owner.name)))
+        yield database
+    finally:
+        drop = sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)")
+        execute(server_url, drop.format(sql.Identifier(name)))
+        roles = sql.SQL(", ").join(map(sql.Identifier, [*database.roles, owner.name]))
+        execute(server_url, sql.SQL("DROP ROLE IF EXISTS {}").format(roles))
+
+
+@contextmanager
+def private_server(folder):
+    """A running `PrivateServer`, which is gone at the end."""
+    folder.mkdir(0o700)
+    server = PrivateServer(folder)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.crash()
+        shutil.rmtree(folder)
+
+
+def _create_role(admin_url, prefix, dbname):
+    name, password = _unique(prefix), secrets.token_hex(12)
+    create = sql.SQL("CREATE ROLE {} LOGIN PASSWORD {}")
+    execute(admin_url, create.format(sql.Identifier(name), password))
+    return Role(name, with_parameters(admin_url, user=name, password=password, dbname=dbname))
+
+
+def _unique(prefix):
+    return f"{prefix}_{secrets.token_hex(5)}"
+
+
+def _docker_runs():
+    import docker
+
+    try:
+        return docker.from_env(timeout=5).ping()
+    except (docker.errors.DockerException, OSError):
+        return False
