@@ -55,7 +55,7 @@ def _with_defaults(conninfo: str) -> str:
     defaults: dict[str, Any] = {"fallback_application_name": "pgveil", **_KEEPALIVES}
     if "PGCONNECT_TIMEOUT" not in os.environ:
         defaults["connect_timeout"] = _CONNECT_TIMEOUT
-    return make_conninfo(**(defaults | conninfo_to_dict(conninfo)))
+    return make_conninfo("", **(defaults | conninfo_to_dict(conninfo)))
 
 
 def _open(conninfo: str, location: Location) -> psycopg.Connection[Any]:

@@ -1,0 +1,55 @@
+# PostgreSQL, and pgveil as an ordinary role on it.
+#
+# Choose two passwords once. Compose reads them from .env, which git ignores:
+#   (umask 077; printf '%s=%s\n' POSTGRES_PASSWORD "$(openssl rand -hex 16)" \
+#                                PGVEIL_PASSWORD "$(openssl rand -hex 16)" > .env)
+# Then run a job from examples/, or from the folder that PGVEIL_JOBS names:
+#   docker compose run --rm pgveil run paper.toml
+name: pgveil
+
+services:
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    shm_size: 1gb # parallel queries outgrow Docker's 64 MB
+    environment:
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as the top of docker-compose.yml shows}
+      PGVEIL_PASSWORD: &password ${PGVEIL_PASSWORD:?set it in .env, as the top of docker-compose.yml shows}
+    ports:
+      - 127.0.0.1:${PGVEIL_PORT:-5432}:5432
+    volumes:
+      - data:/var/lib/postgresql
+    configs:
+      - source: job-role
+        target: /docker-entrypoint-initdb.d/job-role.sql
+    healthcheck:
+      # Over TCP, because the server that runs the first set-up answers on the socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
+      interval: 2s
+      timeout: 3s
+      retries: 30
+
+  pgveil:
+    build: .
+    profiles: [job] # a batch job, which `docker compose up` should not start
+    init: true
+    depends_on:
+      postgres:
+        condition: service_healthy
+    environment:
+      PGHOST: postgres
+      PGDATABASE: pgveil
+      PGUSER: pgveil
+      PGPASSWORD: *password
+    volumes:
+      - ${PGVEIL_JOBS:-./examples}:/jobs
+
+configs:
+  job-role:
+    content: |
+      \getenv password PGVEIL_PASSWORD
+      CREATE ROLE pgveil LOGIN PASSWORD :'password';
+      CREATE DATABASE pgveil OWNER pgveil;
+
+volumes:
+  data:
