@@ -71,7 +71,8 @@ class Cluster:
     def start(self) -> None:
         """Start a server that is not running, creating its data the first time."""
         if not self._data.exists():
-            self._create()
+            with ExitStack() as stack:
+                self._create(stack)
         self._check_version()
         self._forget_address()
         with ExitStack() as stack:
@@ -90,7 +91,7 @@ class Cluster:
                 break
         self._forget_address()
 
-    def _create(self) -> None:
+    def _create(self, stack: ExitStack) -> None:
         """Build the data under another name, so that an interruption leaves none."""
         draft = self._folder / "data.new"
         self._make_server_folder(draft)
@@ -98,7 +99,9 @@ class Cluster:
         if not self._sockets:
             password = self._folder / "password"
             password.write_text(secrets.token_hex(24), "ascii")
-            options += ["--auth=scram-sha-256", f"--pwfile={password}"]
+            self._hand_over(password)
+            reachable = stack.enter_context(self._reachable(password))
+            options += ["--auth=scram-sha-256", f"--pwfile={reachable}"]
         self._run("initdb", *options, "--no-instructions", data=draft, marked=True)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as settings:
             settings.write("include 'pgveil.conf'\n")
@@ -210,16 +213,16 @@ class Cluster:
             yield
 
     @contextmanager
-    def _reachable(self, folder: Path) -> Iterator[Path]:
-        """A path to the folder that works for the server's account.
+    def _reachable(self, path: Path) -> Iterator[Path]:
+        """A path to the same place that works for the server's account.
 
         The account may not pass through root's folders. Handed an open descriptor, it reaches
-        this one folder, and the data stays where only root can get at it.
+        this one place, and the data stays where only root can get at it.
         """
         if self._account is None:
-            yield folder
+            yield path
         elif _DESCRIPTORS.is_dir():
-            with self._inherited(folder, os.O_DIRECTORY) as descriptor:
+            with self._inherited(path) as descriptor:
                 yield _DESCRIPTORS / str(descriptor)
         else:
             raise DatabaseError(
@@ -228,7 +231,7 @@ class Cluster:
             )
 
     @contextmanager
-    def _inherited(self, path: Path, flags: int) -> Iterator[int]:
+    def _inherited(self, path: Path, flags: int = 0) -> Iterator[int]:
         """Open a descriptor that programs started in the block receive."""
         self._descriptors.append(os.open(path, os.O_RDONLY | flags, 0o600))
         try:

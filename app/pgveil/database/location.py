@@ -14,7 +14,7 @@ _LIBPQ_VARIABLES = ("PGHOST", "PGSERVICE", "PGDATABASE")
 _SQLALCHEMY_SCHEME = re.compile(r"^postgres(ql)?\+\w+://")
 # An unescaped @ or / in a password makes libpq read the rest of it as a host or a database name,
 # which messages would then show.
-_SPILLED_PASSWORD = re.compile(r"^\w+://[^/@]*:[^/@]*[/@][^?]*@")
+_SPILLED_PASSWORD = re.compile(r"^\w+://(?=[^/]*:)[^/@]*[/@][^?]*@")
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,11 @@ def _parse(conninfo: str) -> dict[str, str] | None:
     if not conninfo or _SPILLED_PASSWORD.match(conninfo):
         return None
     try:
-        return {key: str(value) for key, value in conninfo_to_dict(conninfo).items()}
+        parameters = {key: str(value) for key, value in conninfo_to_dict(conninfo).items()}
     except (psycopg.Error, UnicodeError):  # libpq's message quotes the string, password and all
         return None
+    # In a URL that lacks its host, the password stands where the port should.
+    return parameters if re.fullmatch(r"[\d,]*", parameters.get("port", "")) else None
 
 
 def _summary(parameters: dict[str, str]) -> str:

@@ -1,0 +1,73 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+from pgveil.database import connection as connections
+from pgveil.database.connection import connect, describe
+from pgveil.database.location import locate
+from pgveil.errors import DatabaseError
+from support.postgres import execute, with_parameters
+
+
+def test_a_connection_is_named_and_closed(database):
+    location = locate(database.url, None)
+    with connect(location) as connection:
+        assert connection.autocommit
+        assert connection.execute("SHOW application_name").fetchone() == ("pgveil",)
+        assert connection.info.encoding == "utf-8"
+        assert connection.info.get_parameters()["connect_timeout"] == "10"
+        name = describe(connection, location)
+    assert connection.closed
+    assert name.startswith(f"{database.name} on ")
+    assert conninfo_to_dict(database.url)["password"] not in name
+
+
+def test_the_users_own_timeout_stands(database):
+    with connect(locate(with_parameters(database.url, connect_timeout=3), None)) as connection:
+        assert connection.info.get_parameters()["connect_timeout"] == "3"
+
+
+def test_an_unreachable_server_is_explained():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        location = locate(f"postgresql://ann:hunter2@127.0.0.1:{deaf.getsockname()[1]}/shop", None)
+        with pytest.raises(DatabaseError, match="server is running") as caught, connect(location):
+            pass
+    assert "hunter2" not in str(caught.value)
+
+
+def test_an_old_server_is_refused(database, monkeypatch):
+    monkeypatch.setattr(connections, "OLDEST_SERVER", 99)
+    with pytest.raises(DatabaseError, match="needs 99"), connect(locate(database.url, None)):
+        pass
+
+
+def test_the_prompt_runs_statements_and_keeps_the_password_off_the_command_line(database):
+    script = (
+        "import os, sys; from pgveil.database import location, prompt; "
+        "sys.exit(prompt.prompt(location.locate(os.environ['URL'], None)))"
+    )
+    typed = "SELECT current_user;\n\\! ps -ww -o args= -p $PPID\n\\set ON_ERROR_STOP on\nSELEC;"
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        env={"URL": database.url, "PATH": "/usr/bin:/bin"},
+        input=typed,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 3
+    assert f" {database.owner}\n" in done.stdout
+    assert "--dbname" in done.stdout
+    assert conninfo_to_dict(database.url)["password"] not in done.stdout
+
+
+def test_the_test_database_belongs_to_an_ordinary_role(new_database, server_url):
+    with new_database() as database:
+        reader = database.role()
+        powers = "SELECT rolsuper OR rolcreaterole FROM pg_roles WHERE rolname = current_user"
+        assert database.query(powers) == execute(reader.url, powers) == [(False,)]
+    left = "SELECT rolname FROM pg_roles WHERE rolname = ANY(%s)"
+    assert execute(server_url, left, [[database.owner, reader.name]]) == []
