@@ -1,0 +1,72 @@
+"""What a strategy is given, and what it returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.hiding.arrays import Mask, among, joined
+from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.situation import Numbers
+from pgveil.policy import Itemset
+
+
+@dataclass(frozen=True)
+class Demand:
+    """Break a pattern in at least `excess` of the transactions that hold it."""
+
+    items: Itemset
+    choices: Itemset  # the items that may be deleted for this pattern's sake
+    holders: Numbers  # rising, which is the paper's order
+    breakable: Mask  # the holders in which a choice is deletable: at least `excess` of them
+    excess: int
+    lottery: int | None = None  # if set, the seed of a random order in which to take the holders
+
+
+@dataclass(frozen=True)
+class Victims:
+    """Rows to delete, as parallel arrays."""
+
+    transactions: Numbers
+    items: Numbers
+    lower_bound: float | None = None  # if set, no solution of the problem weighs less
+
+    @classmethod
+    def of(cls, parts: Sequence["Victims"] = ()) -> "Victims":
+        """All the parts together; with no part, no victim."""
+        return cls(
+            joined([part.transactions for part in parts]), joined([part.items for part in parts])
+        )
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def weight(self, sensitivities: Sequence[Fraction]) -> Fraction:
+        """Each deletion weighs 1/sensitivity."""
+        items, counts = np.unique(self.items, return_counts=True)
+        pairs = zip(items.tolist(), counts.tolist(), strict=True)
+        return sum((count / sensitivities[item] for item, count in pairs), Fraction())
+
+
+@dataclass(frozen=True)
+class Problem:
+    demands: list[Demand]  # by falling support in the source; ties in the order given
+    deletable: list[Numbers]  # for each item, the transactions that may lose it, rising
+    sensitivities: tuple[Fraction, ...]  # above 0 for every item that is deletable anywhere
+    item_supports: Numbers
+    sizes: Numbers  # of the sensitive transactions
+    keepable: Keepable | None  # what `preserve` tries to keep
+    earlier: Victims  # rows that this run has deleted already
+
+    def options(self, items: Itemset, transactions: Numbers) -> Mask:
+        """For each transaction and each of the items, whether that row may be deleted."""
+        return np.column_stack([among(transactions, self.deletable[item]) for item in items])
+
+    def weights(self) -> NDArray[np.float64]:
+        """What deleting a row of each item weighs."""
+        return np.array([float(1 / value) if value else 0.0 for value in self.sensitivities])
+
+
+Strategy = Callable[[Problem], Victims]
