@@ -1,45 +1,42 @@
 """Opens a source file as batches of lines."""
 
-import csv
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
-
-import numpy as np
 
 from pgveil.errors import InputError
-from pgveil.files.lines import Batch, Lines
+from pgveil.files.baskets import read_baskets
+from pgveil.files.grid import open_grid
+from pgveil.files.lines import Lines
+from pgveil.files.onehot import read_onehot
+from pgveil.files.order_lines import read_order_lines
 from pgveil.job.source import Source
 
 
 @contextmanager
 def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
-    assert source.file is not None
-    if not source.file.is_file():
-        raise InputError(f"There is no file {source.file}. Check source.file.")
-    with source.file.open(encoding=source.encoding, newline="") as text:
-        separator = source.separator or ("," if "," in text.read(65536) else " ")
-        text.seek(0)
-        rows = filter(None, csv.reader(text, delimiter=separator))
-        lines = Lines(source.transaction, source.item or "item", tuple(columns), iter(()))
-        header = next(rows) if source.item else []
-        lines.batches = _batches(rows, header, lines)
-        yield lines
+    """`columns` are released beside the key and the item.
+
+    A fault may lie anywhere in the file, so the batches count only once all have been read.
+    """
+    layout = source.resolved_layout
+    if columns and layout != "lines":
+        raise InputError(
+            "release.columns needs order lines, but the source is read as "
+            f"{'baskets' if layout == 'baskets' else 'a one-hot matrix'}. Remove it, or name the "
+            "file's columns in source.transaction and source.item."
+        )
+    with open_grid(source, columns) as grid:
+        if layout == "lines":
+            yield read_order_lines(grid, source, columns)
+        elif layout == "onehot":
+            yield read_onehot(grid, source)
+        else:
+            yield read_baskets(grid, source)
 
 
-def _batches(rows: Iterator[list[str]], header: list[str], lines: Lines) -> Iterator[Batch]:
-    codes: dict[str, int] = {}
-    while chunk := list(islice(rows, 20_000)):
-        keys = [[row[header.index(name)] for row in chunk] for name in lines.key_names]
-        kept: list[list[str | None]] = [
-            [row[header.index(name)] for row in chunk] for name in lines.column_names
-        ]
-        if header:
-            chunk = [[row[header.index(lines.item_name)]] for row in chunk]
-        groups = [
-            [codes.setdefault(cell, len(codes)) for cell in map(str.strip, row) if cell]
-            for row in chunk
-        ]
-        lines.items[:] = codes
-        sizes = np.array([len(group) for group in groups if group], np.int32)
-        yield Batch(keys, sizes, np.fromiter(chain.from_iterable(groups), np.int32), kept)
+def item_names(source: Source) -> dict[str, str]:
+    """The name of each number in an SPMF file with @ITEM lines; empty for any other source."""
+    if source.file is None:
+        return {}
+    with open_grid(source) as grid:
+        return grid.spmf_names or {}

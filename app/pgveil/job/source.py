@@ -1,13 +1,31 @@
 """The [source] table of a job file."""
 
+import io
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+Layout = Literal["baskets", "lines", "onehot"]
+
+_FILE_KEYS = ("layout", "encoding", "separator", "item_separator", "header", "skip", "sheet")
+
+
+def _names(value: object) -> object:
+    """One name stands for a list of one, and an integer for its decimal spelling."""
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(name) if type(name) is int else name for name in values]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 
 class Section(BaseModel):
@@ -22,7 +40,82 @@ class Source(Section):
     query: str | None = None
     transaction: Names = ()
     item: str | None = None
-    layout: Literal["baskets", "lines", "onehot"] | None = None
+    layout: Layout | None = None
     encoding: str = "utf-8"
     separator: str | None = None
+    item_separator: str | None = None
+    header: Names = ()
+    skip: int = Field(default=0, ge=0, strict=True)
+    sheet: str | None = None
     ignore: Names = ()
+
+    @property
+    def resolved_layout(self) -> Layout:
+        return self.layout or ("baskets" if self.item is None else "lines")
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return self.transaction if self.item is None else (*self.transaction, self.item)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            io.TextIOWrapper(io.BytesIO(), name)
+        except LookupError:
+            raise ValueError(
+                f'"{name}" is not a text encoding. Use one such as "utf-8", "cp1252" or "utf-16".'
+            ) from None
+        return name
+
+    @field_validator("separator", "item_separator")
+    @classmethod
+    def _one_character(cls, mark: str | None, info: ValidationInfo) -> str | None:
+        if mark == "" and info.field_name == "item_separator":
+            return mark
+        mark = "\t" if mark == r"\t" else mark  # TOML keeps the backslash between single quotes
+        if mark is not None and (len(mark) != 1 or mark in '"\r\n\0'):
+            raise ValueError(r'A separator is one character, such as ",", ";", " " or "\t".')
+        return mark
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        origins = [self.file, self.table, self.query]
+        if sum(origin is not None for origin in origins) != 1:
+            raise ValueError("Give exactly one of file, table and query.")
+        if any(isinstance(origin, str) and not origin.strip() for origin in origins):
+            raise ValueError("The table or query is empty.")
+        return self
+
+    @model_validator(mode="after")
+    def _distinct_columns(self) -> Self:
+        names = self.named_columns
+        if not all(map(str.strip, names)):
+            raise ValueError("A column name in transaction or item is empty.")
+        if len(set(names)) < len(names):
+            raise ValueError("transaction and item name the same column twice.")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_fit_the_database(self) -> Self:
+        if self.file is not None:
+            return self
+        if not self.transaction or self.item is None:
+            raise ValueError("A table or query needs both transaction and item: name its columns.")
+        for key in _FILE_KEYS:
+            if getattr(self, key) != Source.model_fields[key].default:
+                raise ValueError(f"{key} applies only to a file. Remove it.")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_fit_the_layout(self) -> Self:
+        layout = self.resolved_layout
+        if layout == "lines" and (not self.transaction or self.item is None):
+            raise ValueError("Order lines need both transaction and item: name their columns.")
+        if layout == "onehot" and self.item is not None:
+            raise ValueError("A one-hot matrix has a column for each item. Remove item.")
+        if layout != "baskets" and self.item_separator is not None:
+            raise ValueError('item_separator applies only to baskets. Set layout = "baskets".')
+        if self.header and layout == "baskets" and not self.named_columns:
+            raise ValueError("header names the columns of a file. Say which is the transaction.")
+        return self

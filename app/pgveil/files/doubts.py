@@ -1,0 +1,130 @@
+"""Reasons to doubt that a file holds baskets. Read wrongly, it would hide nothing."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from pgveil.files import shapes
+from pgveil.files.faults import fault
+from pgveil.files.header import Header
+from pgveil.files.rows import Chunk, Row, filled
+
+SAMPLE_ROWS = 500
+_SAMPLE_CELLS = 20_000
+_INSIST = 'If it does hold one basket a row, set source.layout = "baskets".'
+
+
+class Doubt(Enum):
+    MATRIX = 'this looks like a one-hot matrix, not baskets. Set source.layout = "onehot".'
+    TABLE = (
+        "this looks like order lines under a header, not baskets. "
+        "Name their columns in source.transaction and source.item."
+    )
+    BARE_TABLE = (
+        "this looks like order lines without a header, not baskets. List the columns in "
+        "source.header, and name two of them in source.transaction and source.item."
+    )
+    HEADER = (
+        "this looks like a header, not a basket. Name the id column in source.transaction, "
+        "or if there is none, pass over the header with source.skip."
+    )
+    TITLE = "this looks like a title, not a basket. Pass over it with source.skip."
+    IDS = (
+        "each row seems to start with an id, not an item. "
+        'Set both source.header and source.transaction to "transaction_id".'
+    )
+    BRACKETS = (
+        "each basket seems to stand between brackets, which would become part of its items. "
+        "Remove them, or put each basket in quotes."
+    )
+
+
+def sample(rows: Sequence[Row]) -> Sequence[Row]:
+    widest = max(map(len, rows[:SAMPLE_ROWS]), default=1)
+    return rows[: min(SAMPLE_ROWS, max(_SAMPLE_CELLS // widest, 4))]
+
+
+def check_baskets(head: Chunk, header: Header, keys: list[int], ignore: Sequence[str]) -> None:
+    rows = [["" if cell.strip() in ignore else cell for cell in row] for row in sample(head.rows)]
+    if header.names:
+        found = doubt_under_header(rows[header.height :], header, keys)
+    else:
+        found = doubt_without_header(rows, head.numbers)
+    if found:
+        doubt, row = found
+        raise head.fault(row, f"{doubt.value} {_INSIST}")
+
+
+def check_single_items(chunk: Chunk) -> None:
+    """One-item baskets hold no pair, so their cells are more likely baskets with spaces."""
+    rows = [filled(row) for row in sample(chunk.rows)]
+    if all(len(cells) < 2 for cells in rows) and 2 * sum(" " in "".join(c) for c in rows) > len(
+        rows
+    ):
+        raise fault(
+            chunk.path,
+            "every row has just one item, with spaces in it. If spaces separate the items, set "
+            'source.item_separator = " ". If not, set it to "".',
+        )
+
+
+def doubt_under_header(
+    rows: Sequence[Row], header: Header, keys: Sequence[int]
+) -> tuple[Doubt, int] | None:
+    """The doubt and its row, for rows whose header and id columns are known."""
+    top = max(header.height - 1, 0)
+    if not rows:
+        return None
+    if shapes.table_top(rows) is not None and shapes.is_matrix([header.names, *rows]):
+        return Doubt.MATRIX, top
+    names = [name for i, name in enumerate(header.names) if i not in keys and name]
+    if len(names) > 1 and not all(map(shapes.is_item_column, names)):
+        return Doubt.TABLE, top
+    ids = {tuple(cell for key in keys for cell in row[key : key + 1]) for row in rows}
+    single = all(len(filled(row)) <= len(keys) + 1 for row in rows)
+    return (Doubt.TABLE, top) if keys and single and len(ids) < len(rows) else None
+
+
+def doubt_without_header(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[Doubt, int] | None:
+    """The doubt and its row, for a file in which every row should be a basket."""
+    top = shapes.table_top(rows)
+    if top is not None and (doubt := _table_doubt(rows[top:])):
+        return doubt, top
+    for number, row in enumerate(rows[:5]):
+        if shapes.has_column_names(row, rows[number + 1 :]):
+            return Doubt.HEADER, number
+        if len(filled(row)) > 1:
+            break
+    if shapes.has_id_column(rows):
+        return Doubt.IDS, 0
+    if len(rows) > 8 and shapes.has_id_column(rows[1:]):
+        return Doubt.HEADER, 0
+    if _has_title(rows, numbers):
+        return Doubt.TITLE, 0
+    return (Doubt.BRACKETS, 0) if _are_bracketed(rows) else None
+
+
+def _table_doubt(rows: Sequence[Row]) -> Doubt | None:
+    if len(rows) > 1 and shapes.is_matrix(rows):
+        return Doubt.MATRIX
+    if shapes.has_header(rows):
+        listed = all(map(shapes.is_item_column, rows[0][1:])) and (
+            len(rows[0]) > 2 or shapes.is_item_column(rows[0][0])
+        )
+        return Doubt.HEADER if listed else Doubt.TABLE
+    return Doubt.BARE_TABLE if shapes.has_repeated_ids(rows) else None
+
+
+def _has_title(rows: Sequence[Row], numbers: Sequence[int]) -> bool:
+    """A phrase that stands alone, with a blank line somewhere below it, and never recurs."""
+    first = filled(rows[0])
+    if len(rows) < 4 or len(first) != 1 or len(first[0].split()) < 3:
+        return False
+    return numbers[2] > numbers[0] + 2 and not any(first[0] in filled(row) for row in rows[1:])
+
+
+def _are_bracketed(rows: Sequence[Row]) -> bool:
+    baskets = [cells for cells in map(filled, rows) if len(cells) > 1]
+    return bool(baskets) and all(
+        cells[0][0] + cells[-1][-1] in ("[]", "{}", "()") and cells[0][-1] not in "]})"
+        for cells in baskets
+    )

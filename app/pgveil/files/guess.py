@@ -1,0 +1,85 @@
+"""The likely [source] table for a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pgveil.files import doubts, shapes
+from pgveil.files.doubts import Doubt
+from pgveil.files.flags import flag
+from pgveil.files.grid import Grid, open_grid
+from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
+from pgveil.files.roles import guess_columns
+from pgveil.files.rows import Row
+from pgveil.job.source import Source
+
+__all__ = ["guess_columns", "guess_file"]
+
+Guess = tuple[dict[str, Any], Sequence[str]]  # keys of the source, and the other columns
+
+
+def guess_file(path: Path, encoding: str = "utf-8") -> tuple[Source, tuple[str, ...]]:
+    """The source, and the columns of order lines that it does not name.
+
+    `layout` is set only where it must be, since setting it turns off the checks for a misread.
+    """
+    # A header shows under the separator that gives even rows, which baskets need not have.
+    with open_grid(Source(file=path, encoding=encoding, layout="onehot")) as grid:
+        guess = _guess(grid)
+    if guess is None:
+        with open_grid(Source(file=path, encoding=encoding)) as grid:
+            guess = _guess(grid)
+    keys, others = guess or ({}, ())
+    return Source(file=path, encoding=encoding, separator=grid.separator, **keys), tuple(others)
+
+
+def _guess(grid: Grid) -> Guess | None:
+    """None for baskets that need no keys."""
+    head = grid.head
+    rows = doubts.sample(head.rows)
+    if grid.spmf_names is not None:
+        return None
+    if grid.has_schema or shapes.is_indexed(rows):
+        found = doubts.doubt_under_header(
+            rows[1:], Header.at(head, 0), [] if grid.has_schema else [0]
+        )
+    else:
+        found = doubts.doubt_without_header(rows, head.numbers)
+    match found:
+        case Doubt.MATRIX, top:
+            return _matrix(rows[top:])
+        case Doubt.TABLE, top:
+            return _table(Header.at(head, top).names, rows[top + 1 :])
+        case Doubt.BARE_TABLE, top:
+            names = [f"column{number}" for number, _ in enumerate(rows[top], 1)]
+            keys, others = _table(names, rows[top:])
+            return {**keys, "header": names, "skip": head.numbers[top] - 1}, others
+        case Doubt.HEADER, top if not shapes.is_item_column(rows[top][0]) and rows[top][1:]:
+            return {"transaction": rows[top][0].strip()}, ()
+        case Doubt.HEADER | Doubt.TITLE, top:
+            return {"skip": head.numbers[top]}, ()
+        case Doubt.IDS, _:
+            return {"header": UNNAMED_KEY, "transaction": UNNAMED_KEY}, ()
+    return None
+
+
+def _matrix(rows: Sequence[Row]) -> Guess:
+    """Of the columns that are not flags, the first is the id and the others are no items."""
+    names = [name.strip() for name in rows[0]]
+    odd = [
+        name
+        for i, name in enumerate(names)
+        if not is_unnamed(name)
+        and any(cell.strip() and flag(cell) is None for row in rows[1:] for cell in row[i : i + 1])
+        and not any(flag(cell) is False for row in rows[2:] for cell in row[i : i + 1])
+    ]
+    return {"layout": "onehot", "transaction": odd[:1], "ignore": odd[1:]}, ()
+
+
+def _table(names: Sequence[str], rows: Sequence[Row]) -> Guess:
+    keys, item = guess_columns(names, rows)
+    even = [row for row in rows if len(row) >= len(names)]
+    if shapes.holds_baskets(even, [names.index(key) for key in keys], names.index(item)):
+        return {"transaction": keys, "item": item, "layout": "baskets"}, ()
+    others = [name for name in names if not is_unnamed(name) and name not in (*keys, item)]
+    return {"transaction": keys, "item": item}, others

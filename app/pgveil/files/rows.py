@@ -1,0 +1,49 @@
+"""Rows of text cells: what every format becomes before its layout is read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+
+from pgveil.errors import InputError
+from pgveil.files.faults import fault
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A run of rows. Cells still have their spaces."""
+
+    path: Path
+    rows: Sequence[Row]
+    numbers: Sequence[int]  # the line on which each row starts
+    progress: float
+
+    def fault(self, row: int, message: str, *, detail: str = "") -> InputError:
+        return fault(self.path, message, self.numbers[row], detail=detail)
+
+    def below(self, count: int) -> "Chunk":
+        return replace(self, rows=self.rows[count:], numbers=self.numbers[count:])
+
+    def without_blanks(self) -> "Chunk":
+        if all(map(any, self.rows)):
+            return self
+        filled = list(map(any, self.rows))
+        rows, numbers = compress(self.rows, filled), compress(self.numbers, filled)
+        return replace(self, rows=list(rows), numbers=list(numbers))
+
+
+def filled(row: Row) -> list[str]:
+    return [cell for cell in map(str.strip, row) if cell]
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as a spreadsheet shows it: 7, not 7.0."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()

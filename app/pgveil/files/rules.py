@@ -1,0 +1,180 @@
+"""Files of patterns and rules, as miners write them or as people list them."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pgveil import limits
+from pgveil.files import spmf
+from pgveil.files.delimited import read_chunks, split_lines
+from pgveil.files.faults import fault
+from pgveil.files.header import TITLE_ROWS
+from pgveil.files.itemsets import json_items, parse_itemset
+from pgveil.files.rows import Row, filled
+from pgveil.files.separators import MARKS, commonest_mark, outside_quotes
+from pgveil.files.text import Block, read_blocks
+
+Entry = tuple[int, list[str]]
+
+_COLUMNS = (
+    ("antecedents", "consequents"),
+    ("antecedent", "consequent"),
+    ("antecedants", "consequents"),  # as early versions of mlxtend spell it
+    ("lhs", "rhs"),
+    ("if", "then"),
+    ("rules",),
+    ("rule",),
+    ("itemsets",),
+    ("itemset",),
+    ("items",),
+)
+_JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
+_ARROW = re.compile(r"\s+(?:==>|=>|->|→)\s+|(?<=\})\s*=>\s*(?=\{)|==>")
+_SPMF_MEASURES = re.compile(r"\s#[A-Z][A-Z_-]*:.*", re.DOTALL)
+_COMMENT = re.compile(r"\s*(#+(\s|$)|@ITEM=|@CONVERTED_FROM|sep=.$)")
+_SIDE = re.compile(r"\{[^{}]*\}")
+_PRINTED = re.compile(r'(?:\[\d+\]|"?\d+"?)?\W*?(\{.*\}\s*=>\s*\{.*\})[^{}]*', re.DOTALL)
+
+
+def read_patterns(path: Path, encoding: str = "utf-8") -> list[tuple[int, tuple[str, ...]]]:
+    """Each pattern, or the union of each rule's sides, after its line (in JSON, its position)."""
+    blocks = list(read_blocks(path, encoding, key=None))
+    patterns = []
+    distinct = set()
+    for line, items in _entries(path, blocks):
+        pattern = tuple(dict.fromkeys(items))
+        if not pattern or not all(pattern):
+            raise fault(path, "this pattern lacks an item. Complete it or remove it.", line)
+        patterns.append((line, pattern))
+        distinct.add(frozenset(pattern))
+        if len(distinct) > limits.PATTERN_COUNT:
+            raise fault(
+                path, f"this is over the limit of {limits.PATTERN_COUNT:,} patterns. List fewer."
+            )
+    if not patterns:
+        raise fault(path, "the file holds no pattern. Check that it was written in full.")
+    return patterns
+
+
+def _entries(path: Path, blocks: list[Block]) -> Iterator[Entry]:
+    lines = [line for block in blocks for line in block.lines]
+    if _JSON.match("".join(lines[:TITLE_ROWS])):
+        return _json_entries(path, "".join(lines))
+    for separator in ",;\t ":
+        rows = split_lines(lines[:TITLE_ROWS], separator)
+        if any(map(_positions, rows)) and _is_table(rows):
+            return _table_entries(path, blocks, separator)
+    return _line_entries(path, lines, spmf.names_in(path, blocks))
+
+
+def _json_entries(path: Path, text: str) -> Iterator[Entry]:
+    try:
+        document = json.loads(text)
+        entries = [json_items(entry["items"]) for entry in document.get("itemsets", ())]
+        entries += [
+            json_items(entry["if"]) + json_items(entry["then"])
+            for entry in document.get("rules", ())
+        ]
+    except json.JSONDecodeError as error:
+        raise fault(path, f"this is not JSON ({error.msg}). Mend it.", error.lineno) from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise fault(
+            path,
+            'JSON needs "itemsets", each with a list "items", or "rules", each with lists "if" '
+            'and "then". `pgveil mine --json` writes both forms.',
+        ) from None
+    return enumerate(entries, 1)
+
+
+def _positions(row: Row) -> list[int]:
+    """The columns that hold the items, if this row is a header."""
+    names = [cell.strip().casefold() for cell in row]
+    for wanted in _COLUMNS:
+        if all(name in names for name in wanted):
+            return [names.index(name) for name in wanted]
+    return []
+
+
+def _is_table(rows: Sequence[Row]) -> bool:
+    """Rows above a header are dropped as a title, so a listed pattern must not pass for one."""
+    header = next(i for i, row in enumerate(rows) if _positions(row))
+    if any(bracket in "".join(row) for row in rows[header + 1 :] for bracket in "[{("):
+        return "{" not in "".join(map("".join, rows[:header]))
+    return not any(map(filled, rows[:header])) and (
+        len(filled(rows[header])) == len(_positions(rows[header]))
+        or not {"support", "confidence", "count"}.isdisjoint(map(str.casefold, rows[header]))
+    )
+
+
+def _table_entries(path: Path, blocks: list[Block], separator: str) -> Iterator[Entry]:
+    header: Row = []
+    for chunk in read_chunks(path, blocks, separator):
+        for number, row in enumerate(chunk.rows):
+            if not header:
+                header = row if _positions(row) else []
+            elif row != header and filled(row):
+                items = _row_items(row, header, separator)
+                if items is None:
+                    raise chunk.fault(
+                        number,
+                        "this row does not fit the header. Write each itemset as one cell, "
+                        "in quotes, and remove notes and totals.",
+                    )
+                yield chunk.numbers[number], items
+
+
+def _row_items(row: Row, header: Row, separator: str) -> list[str] | None:
+    shift = len(row) - len(header)  # R's write.table gives row names no header cell
+    cells = [row[position + shift] for position in _positions(header)] if shift in (0, 1) else []
+    if cells and (items := _bracketed_items(cells)) is not None:
+        return items
+    if sides := _SIDE.findall(separator.join(row)):  # arules, told not to quote
+        return _bracketed_items(sides)
+    if len(header) == 1:
+        return _plain_items(separator.join(row), separator)
+    if shift or not all(map(str.strip, cells)) or any("frozenset" in cell for cell in cells):
+        return None
+    return [item for cell in cells for item in _plain_items(cell, ",")]
+
+
+def _bracketed_items(cells: Sequence[str]) -> list[str] | None:
+    items = []
+    for cell in cells:
+        # Within quotes an arrow is part of an item, and arules quotes none.
+        for side in _ARROW.split(cell) if cell.lstrip().startswith("{") else [cell]:
+            if (found := parse_itemset(side)) is None:
+                return None
+            items += found
+    return items
+
+
+def _line_entries(path: Path, lines: list[str], names: dict[str, str]) -> Iterator[Entry]:
+    texts = {
+        number: _SPMF_MEASURES.sub("", line).strip()
+        for number, line in enumerate(lines, 1)
+        if line.strip(f'{MARKS} "\r\n') and not _COMMENT.match(line)
+    }
+    # One separator holds for the file, so that "whole milk" stays whole beside "tea,lemon".
+    separator = commonest_mark("".join(map(outside_quotes, texts.values()))) or " "
+    for number, text in texts.items():
+        items = _line_items(text, separator)
+        if items is None:
+            raise fault(path, "a bracket or a quote is not closed. Close it.", number)
+        yield number, [names.get(item, item) for item in items]
+
+
+def _line_items(text: str, separator: str) -> list[str] | None:
+    if printed := _PRINTED.fullmatch(text):
+        return _bracketed_items([printed[1]])
+    for sides in ([text], _ARROW.split(text)):
+        if (items := _bracketed_items(sides)) is not None:
+            return items
+    if text.startswith("frozenset(") or '"' in outside_quotes(text).replace('""', "")[:1]:
+        return None
+    return _plain_items(text, separator)
+
+
+def _plain_items(text: str, separator: str) -> list[str]:
+    rows = [row for side in _ARROW.split(text) for row in split_lines(side.splitlines(), separator)]
+    return [item for row in rows for item in filled(row)]

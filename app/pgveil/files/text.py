@@ -1,0 +1,89 @@
+"""A text file, plain or gzipped, as blocks of whole lines."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from pgveil.errors import InputError
+from pgveil.files.faults import fault, open_file
+
+LINE_LENGTH = 16_000_000  # characters
+NUL = "PostgreSQL cannot store a NUL character. Remove it."
+_BLOCK = 32_768  # characters; the cells of one block stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Block:
+    lines: list[str]  # with their line ends
+    first: int  # the number of the first line
+    progress: float
+
+
+def suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_blocks(
+    path: Path, encoding: str, key: str | None = "source.encoding"
+) -> Generator[Block, None, None]:
+    """`key` is the job's key that sets the encoding, if there is one."""
+    with open_file(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        data = gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
+        # Bytes that do not decode arrive as surrogates, so that their line can be named.
+        with io.TextIOWrapper(data, encoding, errors="surrogateescape", newline="") as stream:
+            first = 1
+            try:
+                while text := _read(path, stream, first):
+                    _check(path, text, first, encoding, key)
+                    # Files joined end to end have a byte order mark in the middle too.
+                    lines = _split(text.replace("\ufeff", ""))
+                    yield Block(lines, first, file.tell() / max(size, file.tell()))
+                    first += len(lines)
+            except UnicodeError:
+                raise _undecodable(path, None, encoding, key) from None
+
+
+def _split(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def _read(path: Path, stream: TextIO, first: int) -> str:
+    try:
+        text, rest = stream.read(_BLOCK), stream.readline(LINE_LENGTH)
+    except (OSError, EOFError, zlib.error) as error:
+        raise fault(path, f"cannot be read ({error}). Get a whole copy of the file.") from None
+    if len(rest) == LINE_LENGTH:
+        raise fault(
+            path,
+            f"a line is over the limit of {LINE_LENGTH:,} characters. Check the file's line ends.",
+            first + len(_split(text + "?")) - 1,
+        )
+    return text + rest
+
+
+def _check(path: Path, text: str, first: int, encoding: str, key: str | None) -> None:
+    def line_of(position: int) -> int:
+        return first + len(_split(text[: position + 1])) - 1
+
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise _undecodable(path, line_of(error.start), encoding, key) from None
+    if "\0" in text:
+        message = f"{NUL} If the file is UTF-16: {_advice(key)}"
+        raise fault(path, message, line_of(text.index("\0")))
+
+
+def _undecodable(path: Path, line: int | None, encoding: str, key: str | None) -> InputError:
+    return fault(path, f"this is not {encoding} text. {_advice(key).capitalize()}", line)
+
+
+def _advice(key: str | None) -> str:
+    option = f', or set {key} to its encoding, such as "cp1252" or "utf-16"' if key else ""
+    return f"save it as utf-8{option}."
