@@ -34,6 +34,29 @@ def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:
     return pairwise(sorted({0, *cuts, len(starts) - 1}))
 
 
+def pairs(
+    firsts: Integers, sizes: Integers, size: int = BLOCK
+) -> Iterator[tuple[Integers, Integers]]:
+    """Each number n with each in the range from `firsts[n]` of `sizes[n]`, a block at a time."""
+    for first, last in blocks(offsets(sizes), size):
+        counts = sizes[first:last]
+        yield np.repeat(np.arange(first, last), counts), ranges(firsts[first:last], counts)
+
+
+def places_of(numbers: Integers, count: int) -> NDArray[np.int32]:
+    """For each number below `count`, its place in `numbers`, or -1."""
+    places = np.full(count, -1, np.int32)
+    places[numbers] = np.arange(len(numbers))
+    return places
+
+
+def leading(scores: NDArray[Any], count: int | None) -> Integers:
+    """The positions of the `count` highest scores, and of any that tie with them."""
+    if count is None or count >= len(scores):
+        return np.arange(len(scores))
+    return np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+
+
 def find(keys: Integers, wanted: Integers) -> NDArray[np.int64]:
     """The position of each wanted key among rising `keys`, or -1."""
     if not len(keys):

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.mining.arrays import BLOCK, Integers, Mask, blocks, offsets, ranges
+from pgveil.mining.arrays import BLOCK, Integers, Mask, blocks, offsets, places_of, ranges
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,13 @@ class Baskets:
         np.add.at(supports, self.items, 1)  # bincount would first copy every row to 64 bits
         return supports
 
+    def rarest_first(self, min_support: int) -> tuple[Integers, Integers]:
+        """The frequent items by rising support, and their supports."""
+        supports = self.item_supports()
+        items = np.flatnonzero(supports >= min_support)
+        items = items[np.argsort(supports[items], kind="stable")]
+        return items, supports[items]
+
     def item_rows(self) -> NDArray[np.int64]:
         """The rows in order of item, then of basket."""
         keys = self.items.astype(np.int64)
@@ -88,14 +95,20 @@ class Baskets:
         starts = self.starts - np.searchsorted(rows, self.starts)
         return Baskets(starts, np.delete(self.items, rows), self.item_count)
 
+    def among(self, items: Integers) -> "Baskets":
+        """Only these items, numbered by their place in `items`."""
+        return self._renumbered(places_of(items, self.item_count), len(items))
+
     def narrowed(self, items: Integers) -> "Baskets":
-        """Only these items, numbered by their place in `items`, and rising in each basket."""
-        numbers = np.full(self.item_count, -1, np.int32)
-        numbers[items] = np.arange(len(items))
+        """As `among`, with the items of each basket rising."""
+        numbers = places_of(items, self.item_count)
         sizes, rows = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
         for _, block in self.blocks():
-            renumbered = numbers.take(block.items)
-            kept = Baskets(block.starts, renumbered, 1 << 32).keeping(renumbered >= 0)
+            kept = block._renumbered(numbers, 1 << 32)
             sizes.append(kept.sizes)
             rows.append(np.sort(kept.row_keys()).astype(np.int32))  # the low half is the item
         return Baskets(offsets(np.concatenate(sizes)), np.concatenate(rows), len(items))
+
+    def _renumbered(self, numbers: NDArray[np.int32], item_count: int) -> "Baskets":
+        items = numbers.take(self.items)
+        return Baskets(self.starts, items, item_count).keeping(items >= 0)

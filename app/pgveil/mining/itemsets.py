@@ -1,8 +1,8 @@
 """Itemsets with their supports, as arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,20 @@ class Itemsets:
             offsets(np.repeat(lengths, [len(table) for table in tables])),
             np.concatenate([np.empty(0, np.int32), *(table.ravel() for table in tables)]),
             np.concatenate([np.empty(0, np.int64), *supports]),
+        )
+
+    @classmethod
+    def listed(cls, itemsets: Sequence[Collection[int]]) -> "Itemsets":
+        """Itemsets that are yet to be counted."""
+        starts = offsets(np.fromiter(map(len, itemsets), np.int64))
+        items = np.fromiter(chain.from_iterable(map(sorted, itemsets)), np.int32)
+        return cls(starts, items, np.zeros(len(itemsets), np.int64))
+
+    def __add__(self, other: "Itemsets") -> "Itemsets":
+        return Itemsets(
+            offsets(np.concatenate([self.lengths, other.lengths])),
+            np.concatenate([self.items, other.items]),
+            np.concatenate([self.supports, other.supports]),
         )
 
     def __len__(self) -> int:

@@ -15,7 +15,7 @@ import numpy as np
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.mining.arrays import BLOCK, Integers, blocks, offsets, ranges
+from pgveil.mining.arrays import BLOCK, Integers, blocks, offsets, pairs, places_of, ranges
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import Bits, bit_matrix, count_bits, width
 from pgveil.mining.itemsets import Itemsets, Table
@@ -35,13 +35,11 @@ def frequent_itemsets(baskets: Baskets, min_support: int, longest: int | None = 
     """Every itemset of at most `longest` items that at least `min_support` baskets hold."""
     if min_support < 1:
         raise InputError("min_support must be at least 1 transaction.")
-    supports = baskets.item_supports()
-    items = np.flatnonzero(supports >= min_support)
-    items = items[np.argsort(supports[items], kind="stable")]  # rare items have few transactions
+    items, supports = baskets.rarest_first(min_support)  # so that projections are small
     search = _Search(min_support, len(items) if longest is None else longest)
     if len(items) and search.longest > 0:
         family = _Family(items.astype(np.int32)[:, None], np.arange(len(items))[::-1])
-        if search.record(family, supports[items]):
+        if search.record(family, supports):
             search.explore(family, baskets.narrowed(items), np.arange(len(baskets)))
     for table in search.tables:
         table.sort(axis=1)
@@ -96,9 +94,8 @@ class _Search:
             self.project(family, baskets)
 
     def intersect(self, family: _Family, bits: Bits) -> None:
-        for first, last in blocks(offsets(family.younger), math.ceil(BLOCK / bits.shape[1])):
-            numbers, younger = np.arange(first, last), family.younger[first:last]
-            elders, siblings = np.repeat(numbers, younger), ranges(numbers + 1, younger)
+        following = np.arange(1, len(bits) + 1)
+        for elders, siblings in pairs(following, family.younger, math.ceil(BLOCK / bits.shape[1])):
             shared = bits.take(elders, axis=0)
             shared &= bits.take(siblings, axis=0)
             supports = count_bits(shared)
@@ -133,8 +130,7 @@ class _Search:
             distinct, joins = np.unique(joins, return_inverse=True)
         counts = np.bincount(joins)
         frequent = np.flatnonzero(counts >= self.min_support)
-        numbers = np.full(len(counts), -1, np.int32)
-        numbers[frequent] = np.arange(len(frequent))
+        numbers = places_of(frequent, len(counts))
         return (
             frequent if distinct is None else distinct[frequent],
             counts[frequent],

@@ -1,0 +1,153 @@
+"""The audit: the paper's metrics, computed from a release as it stands."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from pgveil.auditing.changes import Changes
+from pgveil.auditing.exposure import Reader
+from pgveil.auditing.findings import (
+    LISTED_ITEMSETS,
+    LISTED_RULES,
+    Audit,
+    ItemAudit,
+    ItemsetChange,
+    PatternAudit,
+    RuleChange,
+)
+from pgveil.auditing.holes import scan_holes
+from pgveil.auditing.losses import Losses, frequent_on_either_side
+from pgveil.auditing.patterns import audit_patterns, numbered
+from pgveil.mining.arrays import Integers, Mask
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.naming import top_itemsets, top_rules
+from pgveil.mining.rules import Rules, TooManyRulesError
+from pgveil.policy import Policy, Threshold
+
+
+def assess(
+    source: Baskets,
+    release: Baskets,
+    names: Sequence[str],
+    policy: Policy,
+    min_support: Threshold | None,
+    min_confidence: Fraction = Fraction(1, 2),
+) -> Audit:
+    """Source and release share item numbers, which index `names`, and basket numbers."""
+    changes = Changes.between(source, release)
+    if min_support is None:
+        found = tuple(audit_patterns(source, release, names, policy, Reader(None)))
+        return _counted(source, release, names, changes, found)
+
+    least = min_support.among(source.transactions)
+    patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
+    itemsets = frequent_on_either_side(source, release, changes, least)
+    losses = Losses.of(itemsets, changes, patterns, least)
+    scan = scan_holes(release, names, patterns, least)
+    reader = Reader(scan)
+    found = tuple(audit_patterns(source, release, names, policy, reader))
+    audit = replace(
+        _counted(source, release, names, changes, found),
+        hole_support=scan.min_support,
+        hole_candidates=scan.candidates,
+        hole_ranks=tuple(reader.ranks),
+    )
+    return _with_rules(_with_itemsets(audit, losses, names), losses, names, min_confidence)
+
+
+def _counted(
+    source: Baskets,
+    release: Baskets,
+    names: Sequence[str],
+    changes: Changes,
+    patterns: tuple[PatternAudit, ...],
+) -> Audit:
+    """The figures that need no mining."""
+    supports = source.item_supports()
+    missed = sum(not pattern.met for pattern in patterns)
+    occurrences = sum(pattern.support_before for pattern in patterns)
+    # Absolute, so that rows added to one item cannot cancel rows deleted from another.
+    difference = int(np.abs(supports - release.item_supports()).sum())
+    return Audit(
+        passed=not missed,
+        hiding_failure=_share(missed, len(patterns)),
+        sanitization_rate=_share(len(changes.deleted), occurrences),
+        dissimilarity=_share(difference, len(source.items)),
+        transactions=source.transactions,
+        released_transactions=release.transactions,
+        changed_transactions=len(changes.before),
+        rows=len(source.items),
+        deletions=len(changes.deleted),
+        invented_rows=len(changes.invented),
+        highest_support=max((pattern.support_after for pattern in patterns), default=0),
+        highest_lift=round(max((pattern.lift for pattern in patterns), default=0.0), 6),
+        patterns=patterns,
+        items=_items(changes.deleted, supports, names),
+    )
+
+
+def _items(deleted: Integers, supports: Integers, names: Sequence[str]) -> tuple[ItemAudit, ...]:
+    items, counts = np.unique(deleted, return_counts=True)
+    rows = zip(items.tolist(), supports[items].tolist(), counts.tolist(), strict=True)
+    found = (ItemAudit(names[item], held, gone, gone / held) for item, held, gone in rows)
+    return tuple(sorted(found, key=lambda audit: (-audit.deletions, audit.item)))
+
+
+def _with_itemsets(audit: Audit, losses: Losses, names: Sequence[str]) -> Audit:
+    itemsets = losses.lattice.itemsets
+
+    def listed(which: Mask) -> tuple[ItemsetChange, ...]:
+        numbers, spelled = top_itemsets(itemsets, np.flatnonzero(which), names, LISTED_ITEMSETS)
+        supports = itemsets.supports[numbers].tolist(), losses.after[numbers].tolist()
+        return tuple(map(ItemsetChange, spelled, *supports))
+
+    return replace(
+        audit,
+        min_support=losses.min_support,
+        misses_cost=_share(_count(losses.lost), _count(losses.keepable)),
+        artifactual_patterns=_share(_count(losses.artifactual), _count(losses.is_frequent)),
+        keepable_itemsets=_count(losses.keepable),
+        lost_itemsets=_count(losses.lost),
+        hidden_itemsets=_count(losses.hidden),
+        artifactual_itemsets=_count(losses.artifactual),
+        lost=listed(losses.lost),
+        hidden=listed(losses.hidden),
+        artifactual=listed(losses.artifactual),
+    )
+
+
+def _with_rules(audit: Audit, losses: Losses, names: Sequence[str], confidence: Fraction) -> Audit:
+    itemsets = losses.lattice.itemsets
+    sides = itemsets.supports, losses.after
+
+    def listed(rules: Rules, order: Integers) -> tuple[RuleChange, ...]:
+        rules, antecedents, consequents = top_rules(itemsets, rules, order, names, LISTED_RULES)
+        supports = (side[rules.unions].tolist() for side in sides)
+        confidences = (rules.confidences(side).tolist() for side in sides)
+        return tuple(map(RuleChange, antecedents, consequents, *supports, *confidences))
+
+    audit = replace(audit, min_confidence=float(confidence))
+    try:
+        old, gone, new = losses.rules(confidence)
+    except TooManyRulesError:
+        return audit  # the verdict does not depend on rules
+    lost = gone.select(~losses.restrictive[gone.unions])
+    return replace(
+        audit,
+        keepable_rules=_count(~losses.restrictive[old.unions]),
+        lost_rules=len(lost),
+        hidden_rules=len(gone) - len(lost),
+        new_rules=len(new),
+        rules_lost=listed(lost, itemsets.supports),
+        rules_new=listed(new, losses.after),
+    )
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0

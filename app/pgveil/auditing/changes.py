@@ -1,0 +1,49 @@
+"""The rows in which a release differs from its source."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.arrays import Integers, blocks, find
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.counting import count_supports
+from pgveil.mining.itemsets import Itemsets
+
+
+@dataclass(frozen=True)
+class Changes:
+    before: Baskets  # only the transactions that changed
+    after: Baskets
+    deleted: Integers  # the item of each row that only the source has
+    invented: Integers  # and of each that only the release has
+
+    @classmethod
+    def between(cls, source: Baskets, release: Baskets) -> "Changes":
+        deleted, invented = _missing(source, release), _missing(release, source)
+        changed = np.union1d(deleted // source.item_count, invented // source.item_count)
+        return cls(
+            source.select(changed),
+            release.select(changed),
+            deleted % source.item_count,
+            invented % source.item_count,
+        )
+
+    def shifts(self, itemsets: Itemsets) -> NDArray[np.int64]:
+        """How far each itemset's support in the release lies above that in the source."""
+        touched = np.zeros(self.before.item_count, np.bool_)
+        touched[self.deleted] = touched[self.invented] = True
+        affected = itemsets.count_of(touched) > 0
+        moved = itemsets.select(affected)
+        shifts = np.zeros(len(itemsets), np.int64)
+        shifts[affected] = count_supports(moved, self.after) - count_supports(moved, self.before)
+        return shifts
+
+
+def _missing(baskets: Baskets, other: Baskets) -> Integers:
+    """The `row_keys` of the rows that `other` lacks."""
+    missing: list[Integers] = [np.empty(0, np.int64)]
+    for first, last in blocks(baskets.starts + other.starts):
+        ours, theirs = (np.sort(side.between(first, last).row_keys()) for side in (baskets, other))
+        missing.append(ours[find(theirs, ours) < 0] + first * baskets.item_count)
+    return np.concatenate(missing)

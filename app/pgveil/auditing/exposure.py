@@ -1,0 +1,81 @@
+"""What a curious reader could guess about a hidden pattern, in plain words."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from pgveil.auditing.holes import LONGEST, Hole, Scan
+
+DECOYS = 100  # a reader will look through about this many natural holes
+FALSE_ALARMS = 0.05  # how often chance alone may leave, in a whole scan, a hole that counts as deep
+MARGIN = 50  # just under a threshold: by one transaction, or by one part in this many
+
+
+@dataclass(frozen=True)
+class Exposure:
+    hole: Hole | None
+    conspicuous: bool
+    just_under: bool
+    sentence: str
+
+
+class Reader:
+    """One who has the release, and has scanned it for holes if there is a scan."""
+
+    def __init__(self, scan: Scan | None) -> None:
+        self._scan = scan
+        self._holes = scan.holes if scan else {}
+        self._candidates = scan.candidates if scan else 0
+        self.ranks = sorted(hole.rank for hole in self._holes.values())
+
+    def exposure(
+        self, number: int, length: int, before: int, after: int, threshold: int | None, met: bool
+    ) -> Exposure:
+        """`threshold` is the lowest of the pattern's targets that is a round figure to a reader."""
+        hole = self._holes.get(number)
+        if not met:
+            return Exposure(hole, False, False, "It misses its target, so a reader can mine it.")
+        conspicuous = hole is not None and self._conspicuous(hole)
+        just_under = (
+            threshold is not None
+            and 0 < after < before
+            and threshold - after <= max(1, threshold // MARGIN)
+        )
+        if hole is None:
+            sentence = self._without_hole(length, after < before)
+        else:
+            sentence = self._with_hole(hole, after, conspicuous)
+        if just_under:
+            sentence += (
+                f" At {after:,} it lies just under the threshold of {threshold:,}: a reader who "
+                "mines a little lower will find it."
+            )
+        return Exposure(hole, conspicuous, just_under, sentence)
+
+    def _conspicuous(self, hole: Hole) -> bool:
+        secret = bisect_right(self.ranks, hole.rank)
+        deep = hole.depth > math.log(self._candidates / FALSE_ALARMS)
+        return deep and hole.rank - secret <= max(DECOYS, secret)
+
+    def _with_hole(self, hole: Hole, support: int, conspicuous: bool) -> str:
+        seen = {0: "in no transaction", 1: "once"}.get(support, f"{support:,} times")
+        guess = (
+            "A reader who looks for such gaps could guess it."
+            if conspicuous
+            else "It does not stand out from the gaps that occur naturally."
+        )
+        return (
+            f"Its items occur together {seen} where about {hole.expected:,.0f} would be expected, "
+            f"which ranks {hole.rank:,} of {self._candidates:,} such gaps. {guess}"
+        )
+
+    def _without_hole(self, length: int, lowered: bool) -> str:
+        if not lowered:
+            return "The release did not make it rarer, so it left no gap."
+        if length == 1:
+            return "A reader who knows how well this item sells could notice that it is missing."
+        if self._scan is None:
+            return "Set mining.min_support to learn whether it left a gap that a reader could find."
+        if length > LONGEST:
+            return f"The search for gaps stops at {LONGEST} items, so it was not ranked."
+        return "It leaves no gap: its parts are too rare to predict it, or predict no more of it."

@@ -1,0 +1,98 @@
+"""What an audit finds, as plain values. Items go by name, so all of it is confidential."""
+
+from dataclasses import dataclass
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PatternAudit:
+    label: str
+    items: Names
+    targets: tuple[str, ...]  # in words
+    support_before: int
+    support_after: int
+    ceiling: int  # the least support in the release that would miss a target
+    met: bool
+    lift_before: float  # of the weakest rule "all the other items => this one"
+    lift: float  # the same in the release
+    hole_rank: int | None  # among the itemsets that are rarer than their subsets predict
+    expected: float | None  # the support that they predict, if it has a rank
+    conspicuous: bool  # its hole is too deep for chance, and few natural holes are deeper
+    just_under: bool  # it was lowered to just under its threshold
+    exposure: str  # what a curious reader could guess
+
+
+@dataclass(frozen=True)
+class ItemAudit:
+    item: str
+    support: int  # in the source
+    deletions: int
+    share: float
+
+
+@dataclass(frozen=True)
+class ItemsetChange:
+    items: Names
+    support_before: int
+    support_after: int
+
+
+@dataclass(frozen=True)
+class RuleChange:
+    antecedent: Names
+    consequent: Names
+    support_before: int
+    support_after: int
+    confidence_before: float
+    confidence_after: float
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Figures that need mining are None without a `min_support`, and their lists are empty.
+
+    So are the figures on rules when there are more rules than the limit.
+    """
+
+    passed: bool  # every pattern meets its targets
+    hiding_failure: float
+    sanitization_rate: float
+    dissimilarity: float
+    transactions: int  # in the source
+    released_transactions: int
+    changed_transactions: int
+    rows: int  # in the source
+    deletions: int
+    invented_rows: int
+    highest_support: int
+    highest_lift: float
+    patterns: tuple[PatternAudit, ...]  # in the job's order
+    items: tuple[ItemAudit, ...]  # those with deletions, most first
+
+    min_support: int | None = None  # as a count of the source's transactions, for both sides
+    misses_cost: float | None = None
+    artifactual_patterns: float | None = None
+    keepable_itemsets: int | None = None
+    lost_itemsets: int | None = None
+    hidden_itemsets: int | None = None  # those that had to go, since they contain a pattern
+    artifactual_itemsets: int | None = None
+    lost: tuple[ItemsetChange, ...] = ()  # these three by falling support in the source,
+    hidden: tuple[ItemsetChange, ...] = ()  # and at most LISTED_ITEMSETS each
+    artifactual: tuple[ItemsetChange, ...] = ()
+
+    min_confidence: float | None = None
+    keepable_rules: int | None = None
+    lost_rules: int | None = None
+    hidden_rules: int | None = None
+    new_rules: int | None = None
+    rules_lost: tuple[RuleChange, ...] = ()  # these two by falling confidence,
+    rules_new: tuple[RuleChange, ...] = ()  # and at most LISTED_RULES each
+
+    hole_support: int | None = None  # the threshold of the hole scan
+    hole_candidates: int | None = None
+    hole_ranks: tuple[int, ...] | None = None  # of the patterns that have one, rising
+
+
+LISTED_ITEMSETS = 100_000
+LISTED_RULES = 1_000

@@ -1,0 +1,96 @@
+"""What a release costs those who mine it.
+
+Only a transaction that changed can change a support, so the source is mined once and each release
+is judged by recounting the changed transactions.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pgveil.auditing.changes import Changes
+from pgveil.mining.arrays import Integers, Mask
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.lattice import Lattice
+from pgveil.mining.miner import frequent_itemsets
+from pgveil.mining.rules import Rules, Standard, find_rules
+
+
+def lost_itemsets(
+    before: Itemsets,
+    source: Baskets,
+    release: Baskets,
+    patterns: Sequence[Collection[int]],
+    min_support: int,
+) -> Itemsets:
+    """Those of the source's frequent itemsets that contain no pattern and are frequent no more.
+
+    Patterns are given by their item numbers in the baskets.
+    """
+    changes = Changes.between(source, release)
+    losses = Losses.of(before, changes, Itemsets.listed(patterns), min_support)
+    return before.select(losses.lost)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Every itemset that is frequent on either side. The lattice has the source's supports."""
+
+    lattice: Lattice
+    after: Integers
+    restrictive: Mask  # contains a pattern
+    min_support: int
+
+    @classmethod
+    def of(
+        cls, itemsets: Itemsets, changes: Changes, patterns: Itemsets, min_support: int
+    ) -> "Losses":
+        lattice = Lattice(itemsets)
+        after = itemsets.supports + changes.shifts(itemsets)
+        return cls(lattice, after, lattice.containing(patterns), min_support)
+
+    @property
+    def was_frequent(self) -> Mask:
+        return self.lattice.itemsets.supports >= self.min_support
+
+    @property
+    def is_frequent(self) -> Mask:
+        return self.after >= self.min_support
+
+    @property
+    def keepable(self) -> Mask:
+        return self.was_frequent & ~self.restrictive
+
+    @property
+    def lost(self) -> Mask:
+        return self.keepable & ~self.is_frequent
+
+    @property
+    def hidden(self) -> Mask:
+        """The itemsets that had to go, and went."""
+        return self.was_frequent & self.restrictive & ~self.is_frequent
+
+    @property
+    def artifactual(self) -> Mask:
+        return self.is_frequent & ~self.was_frequent
+
+    def rules(self, min_confidence: Fraction) -> tuple[Rules, Rules, Rules]:
+        """The source's rules, those of them that the release lacks, and the release's new ones."""
+        before = Standard(self.lattice.itemsets.supports, self.was_frequent, min_confidence)
+        after = Standard(self.after, self.is_frequent, min_confidence)
+        old, new = find_rules(self.lattice, before), find_rules(self.lattice, after)
+        gone = old.select(~after.met(old.unions, old.antecedents))
+        return old, gone, new.select(~before.met(new.unions, new.antecedents))
+
+
+def frequent_on_either_side(
+    source: Baskets, release: Baskets, changes: Changes, min_support: int
+) -> Itemsets:
+    """With their supports in the source."""
+    before = frequent_itemsets(source, min_support)
+    if not len(changes.invented):
+        return before  # deletions raise no support
+    after = frequent_itemsets(release, min_support)
+    supports = after.supports - changes.shifts(after)
+    return before + Itemsets(after.starts, after.items, supports).select(supports < min_support)

@@ -1,0 +1,76 @@
+"""The supports of given itemsets, frequent or not."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.arrays import BLOCK, Integers, offsets, places_of, ranges
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.bits import bit_matrix, count_bits
+from pgveil.mining.itemsets import Itemsets
+
+MATRIX_BITS = 1 << 28
+
+
+def count_supports(itemsets: Itemsets, baskets: Baskets) -> NDArray[np.int64]:
+    counter = Counter(baskets, np.unique(itemsets.items))
+    supports = np.zeros(len(itemsets), np.int64)
+    for numbers, table in itemsets.tables():
+        supports[numbers] = counter.supports(table)
+    return supports
+
+
+class Counter:
+    """Counts itemsets made of `items`, each among the transactions of its rarest item."""
+
+    def __init__(self, baskets: Baskets, items: Integers) -> None:
+        supports = baskets.item_supports()
+        items = items[np.argsort(supports[items], kind="stable")]
+        self._ranks = places_of(items, baskets.item_count)
+        self._supports = supports[items]
+        self._baskets = baskets.narrowed(items)
+        self._rows = self._baskets.item_rows()
+        self._row_starts = offsets(self._supports)
+        self._row_baskets = self._baskets.row_baskets()
+
+    def supports(self, table: Integers) -> NDArray[np.int64]:
+        table = np.sort(self._ranks[table], axis=1)
+        if table.shape[1] == 1:
+            return self._supports[table[:, 0]]
+        supports = np.zeros(len(table), np.int64)
+        order = np.argsort(table[:, 0])
+        rarest, starts = np.unique(table[order, 0], return_index=True)
+        for item, numbers in zip(rarest, np.split(order, starts)[1:], strict=True):
+            supports[numbers] = self._beside(item, table[numbers, 1:])
+        return supports
+
+    def _beside(self, item: int, table: Integers) -> NDArray[np.int64]:
+        """The supports of itemsets of commoner items in the transactions that hold `item`."""
+        companions, places = np.unique(table, return_inverse=True)
+        rows = self._rows[self._row_starts[item] : self._row_starts[item + 1]]
+        supports = np.zeros(len(table), np.int64)
+        step = min(BLOCK, math.ceil(MATRIX_BITS / len(companions)))
+        for first in range(0, len(rows), step):
+            tails = self._tails(rows[first : first + step]).among(companions)
+            supports += _intersect(tails, places.reshape(table.shape))
+        return supports
+
+    def _tails(self, rows: Integers) -> Baskets:
+        """What follows each of these rows in its basket."""
+        sizes = self._baskets.starts[self._row_baskets[rows] + 1] - rows - 1
+        items = self._baskets.items.take(ranges(rows + 1, sizes))
+        return Baskets(offsets(sizes), items, self._baskets.item_count)
+
+
+def _intersect(baskets: Baskets, table: Integers) -> NDArray[np.int64]:
+    bits = bit_matrix(baskets, np.arange(len(baskets)))
+    supports = np.empty(len(table), np.int64)
+    step = math.ceil(BLOCK / bits.shape[1])
+    for first in range(0, len(table), step):
+        columns = table[first : first + step].T
+        shared = bits.take(columns[0], axis=0)
+        for column in columns[1:]:
+            shared &= bits.take(column, axis=0)
+        supports[first : first + step] = count_bits(shared)
+    return supports

@@ -1,0 +1,68 @@
+"""Itemsets and rules by name, in an order that does not depend on item numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.arrays import Integers, leading, places_of
+from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.rules import Rules
+
+Names = tuple[str, ...]
+
+
+def alphabetical(items: Integers, names: Sequence[str]) -> Integers:
+    """These items in order of name, by code point."""
+    return np.array(sorted(items.tolist(), key=names.__getitem__), np.int64)
+
+
+class Spelling:
+    """The names of some itemsets, and their places by rising length and then by name."""
+
+    def __init__(self, itemsets: Itemsets, numbers: Integers, names: Sequence[str]) -> None:
+        self._numbers = np.unique(numbers)
+        chosen = itemsets.select(self._numbers)
+        items = alphabetical(np.flatnonzero(np.bincount(chosen.items)), names)
+        ranks = places_of(items, len(names))
+        texts = np.array([names[item] for item in items.tolist()], object)
+        self._places = np.empty(len(chosen), np.int64)
+        self._names: list[Names] = []
+        for members, table in chosen.tables():
+            table = np.sort(ranks[table], axis=1)
+            order = np.lexsort(table.T[::-1])
+            self._places[members[order]] = len(self._names) + np.arange(len(order))
+            self._names += zip(*texts[table[order].T].tolist(), strict=True)
+
+    def places(self, numbers: Integers) -> Integers:
+        return self._places[np.searchsorted(self._numbers, numbers)]
+
+    def names(self, numbers: Integers) -> list[Names]:
+        return [self._names[place] for place in self.places(numbers).tolist()]
+
+
+def top_itemsets(
+    itemsets: Itemsets, numbers: Integers, names: Sequence[str], top: int | None
+) -> tuple[Integers, list[Names]]:
+    """The first `top` of the numbered itemsets by falling support, and their names."""
+    numbers = numbers[leading(itemsets.supports[numbers], top)]
+    spelling = Spelling(itemsets, numbers, names)
+    numbers = numbers[np.lexsort((spelling.places(numbers), -itemsets.supports[numbers]))[:top]]
+    return numbers, spelling.names(numbers)
+
+
+def top_rules(
+    itemsets: Itemsets, rules: Rules, supports: Integers, names: Sequence[str], top: int | None
+) -> tuple[Rules, list[Names], list[Names]]:
+    """The first `top` rules by falling confidence and support, and the names of their sides."""
+    rules = rules.select(leading(rules.confidences(supports), top))
+    spelling = Spelling(itemsets, np.append(rules.antecedents, rules.consequents), names)
+    keys: list[NDArray[Any]] = [
+        spelling.places(rules.consequents),
+        spelling.places(rules.antecedents),
+        -supports[rules.unions],
+        -rules.confidences(supports),
+    ]
+    rules = rules.select(np.lexsort(keys)[:top])
+    return rules, spelling.names(rules.antecedents), spelling.names(rules.consequents)

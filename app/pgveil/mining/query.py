@@ -1,0 +1,118 @@
+"""What `pgveil mine` asks for, and what it finds."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from pgveil.errors import InputError
+from pgveil.mining.arrays import Mask
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.lattice import Lattice
+from pgveil.mining.miner import frequent_itemsets
+from pgveil.mining.naming import Names, top_itemsets, top_rules
+from pgveil.mining.rules import Standard, find_rules
+
+Kind = Literal["all", "closed", "maximal"]
+
+
+@dataclass(frozen=True)
+class Query:
+    """For rules, `kind`, `containing` and the lengths apply to both sides together."""
+
+    min_support: int
+    kind: Kind = "all"
+    rules: bool = False
+    min_confidence: Fraction = Fraction(1, 2)
+    min_lift: Fraction | None = None
+    containing: Names = ()  # all of these items
+    min_length: int = 1
+    max_length: int | None = None
+    top: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise InputError("The confidence must be between 0% and 100%.")
+        if self.top is not None and self.top < 1:
+            raise InputError("The number of results to show must be at least 1.")
+        if self.max_length is not None and self.max_length < max(1, self.min_length):
+            raise InputError("The maximum length must be at least 1 and not below the minimum.")
+
+
+@dataclass(frozen=True, slots=True)
+class FoundItemset:
+    items: Names
+    support: int
+
+
+@dataclass(frozen=True, slots=True)
+class FoundRule:
+    antecedent: Names
+    consequent: Names
+    support: int
+    confidence: float
+    lift: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    transactions: int
+    total: int  # the itemsets or rules that match, before `Query.top`
+    itemsets: list[FoundItemset]  # by falling support; empty when the query is for rules
+    rules: list[FoundRule]  # by falling confidence, then support
+
+
+def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
+    required = np.zeros(baskets.item_count, np.bool_)
+    required[[_number(name, names) for name in query.containing]] = True
+    longest = query.max_length
+    if longest is not None and query.kind != "all":
+        longest += 1  # only its supersets tell whether an itemset is closed or maximal
+    itemsets = frequent_itemsets(baskets, query.min_support, longest)
+    wanted = _wanted(itemsets, required, query)
+    if query.rules:
+        return _rules(itemsets, wanted, names, query, baskets.transactions)
+    numbers, spelled = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)
+    found = list(map(FoundItemset, spelled, itemsets.supports[numbers].tolist()))
+    return Findings(baskets.transactions, int(wanted.sum()), found, [])
+
+
+def _number(name: str, names: Sequence[str]) -> int:
+    if name in names:
+        return names.index(name)
+    nearest = difflib.get_close_matches(name, names, n=1)
+    advice = f"Did you mean {nearest[0]!r}?" if nearest else "Check its spelling."
+    raise InputError(
+        "An item to filter by is not in the data. Check its spelling.",
+        named=f"The item {name!r} is not in the data. {advice}",
+    )
+
+
+def _wanted(itemsets: Itemsets, required: Mask, query: Query) -> Mask:
+    wanted: Mask = itemsets.count_of(required) == required.sum()
+    wanted &= itemsets.lengths >= query.min_length
+    if query.max_length is not None:
+        wanted &= itemsets.lengths <= query.max_length
+    if query.kind != "all":
+        lattice = Lattice(itemsets)
+        wanted &= lattice.closed() if query.kind == "closed" else lattice.maximal()
+    return wanted
+
+
+def _rules(
+    itemsets: Itemsets, wanted: Mask, names: Sequence[str], query: Query, transactions: int
+) -> Findings:
+    supports = itemsets.supports
+    rules = find_rules(Lattice(itemsets), Standard(supports, wanted, query.min_confidence))
+    if query.min_lift is not None:
+        rules = rules.select(rules.lift_reaches(query.min_lift, supports, transactions))
+    shown, antecedents, consequents = top_rules(itemsets, rules, supports, names, query.top)
+    seen = supports[shown.unions]
+    lifts = seen * transactions / (supports[shown.antecedents] * supports[shown.consequents])
+    figures = seen.tolist(), shown.confidences(supports).tolist(), lifts.tolist()
+    found = list(map(FoundRule, antecedents, consequents, *figures))
+    return Findings(transactions, len(rules), [], found)
