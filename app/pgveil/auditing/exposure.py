@@ -14,6 +14,7 @@ MARGIN = 50  # just under a threshold: by one transaction, or by one part in thi
 @dataclass(frozen=True)
 class Exposure:
     hole: Hole | None
+    examined: bool
     conspicuous: bool
     just_under: bool
     sentence: str
@@ -31,18 +32,22 @@ class Reader:
     def exposure(
         self, number: int, length: int, before: int, after: int, threshold: int | None, met: bool
     ) -> Exposure:
-        """`threshold` is the lowest of the pattern's targets that is a round figure to a reader."""
+        """`threshold` is the least support that misses a target other than chance."""
         hole = self._holes.get(number)
+        examined = after >= before or (self._scan is not None and 1 < length <= LONGEST)
         if not met:
-            return Exposure(hole, False, False, "It misses its target, so a reader can mine it.")
-        conspicuous = hole is not None and self._conspicuous(hole)
+            sentence = "It misses its target, so a reader can mine it."
+            return Exposure(hole, examined, False, False, sentence)
+        conspicuous = hole is not None and after < before and self._conspicuous(hole)
         just_under = (
             threshold is not None
             and 0 < after < before
             and threshold - after <= max(1, threshold // MARGIN)
         )
-        if hole is None:
-            sentence = self._without_hole(length, after < before)
+        if after >= before:
+            sentence = "The release did not make it rarer, so hiding left no gap."
+        elif hole is None:
+            sentence = self._without_hole(length)
         else:
             sentence = self._with_hole(hole, after, conspicuous)
         if just_under:
@@ -50,7 +55,7 @@ class Reader:
                 f" At {after:,} it lies just under the threshold of {threshold:,}: a reader who "
                 "mines a little lower will find it."
             )
-        return Exposure(hole, conspicuous, just_under, sentence)
+        return Exposure(hole, examined, conspicuous, just_under, sentence)
 
     def _conspicuous(self, hole: Hole) -> bool:
         secret = bisect_right(self.ranks, hole.rank)
@@ -69,13 +74,11 @@ class Reader:
             f"which ranks {hole.rank:,} of {self._candidates:,} such gaps. {guess}"
         )
 
-    def _without_hole(self, length: int, lowered: bool) -> str:
-        if not lowered:
-            return "The release did not make it rarer, so it left no gap."
+    def _without_hole(self, length: int) -> str:
         if length == 1:
-            return "A reader who knows how well this item sells could notice that it is missing."
+            return "A reader who knows how well this item sells could notice the shortfall."
         if self._scan is None:
             return "Set mining.min_support to learn whether it left a gap that a reader could find."
         if length > LONGEST:
             return f"The search for gaps stops at {LONGEST} items, so it was not ranked."
-        return "It leaves no gap: its parts are too rare to predict it, or predict no more of it."
+        return "The search finds no gap: it is as common as its parts predict, or they are rare."

@@ -18,6 +18,7 @@ class PatternAudit:
     lift: float  # the same in the release
     hole_rank: int | None  # among the itemsets that are rarer than their subsets predict
     expected: float | None  # the support that they predict, if it has a rank
+    examined: bool  # False if a hole that it may have left lies outside the scan
     conspicuous: bool  # its hole is too deep for chance, and few natural holes are deeper
     just_under: bool  # it was lowered to just under its threshold
     exposure: str  # what a curious reader could guess

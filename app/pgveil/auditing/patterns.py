@@ -46,6 +46,7 @@ def audit_patterns(
             lift=after.lift(items),
             hole_rank=exposure.hole.rank if exposure.hole else None,
             expected=exposure.hole.expected if exposure.hole else None,
+            examined=exposure.examined,
             conspicuous=exposure.conspicuous,
             just_under=exposure.just_under,
             exposure=exposure.sentence,
