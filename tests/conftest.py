@@ -52,7 +52,7 @@ def database(new_database):
 
 
 @pytest.fixture
-def private_server(tmp_path_factory):
+def private_server():
     """A server to `crash()` and `start()`; `postgres.fresh_database(server.url)` works on it."""
-    with postgres.private_server(tmp_path_factory.mktemp("pg") / "server") as server:
+    with postgres.private_server() as server:
         yield server

@@ -9,7 +9,12 @@ from pgveil.database import connection as connections
 from pgveil.database.connection import connect, describe
 from pgveil.database.location import locate
 from pgveil.errors import DatabaseError
-from support.postgres import execute, with_parameters
+from support.postgres import execute, fresh_database, with_parameters
+
+PROMPT = """
+from pgveil.database import location, prompt
+raise SystemExit(prompt.prompt(location.locate(None, None)))
+"""
 
 
 def test_a_connection_is_named_and_closed(database):
@@ -46,14 +51,10 @@ def test_an_old_server_is_refused(database, monkeypatch):
 
 
 def test_the_prompt_runs_statements_and_keeps_the_password_off_the_command_line(database):
-    script = (
-        "import os, sys; from pgveil.database import location, prompt; "
-        "sys.exit(prompt.prompt(location.locate(os.environ['URL'], None)))"
-    )
     typed = "SELECT current_user;\n\\! ps -ww -o args= -p $PPID\n\\set ON_ERROR_STOP on\nSELEC;"
     done = subprocess.run(
-        [sys.executable, "-c", script],
-        env={"URL": database.url, "PATH": "/usr/bin:/bin"},
+        [sys.executable, "-c", PROMPT],
+        env={"DATABASE_URL": database.url, "PATH": "/usr/bin:/bin"},
         input=typed,
         capture_output=True,
         text=True,
@@ -64,6 +65,13 @@ def test_the_prompt_runs_statements_and_keeps_the_password_off_the_command_line(
     assert conninfo_to_dict(database.url)["password"] not in done.stdout
 
 
+def test_the_prompt_opens_the_embedded_server():
+    done = subprocess.run(
+        [sys.executable, "-c", PROMPT], input=b"SELECT 6 * 7;", capture_output=True, check=True
+    )
+    assert b" 42\n" in done.stdout
+
+
 def test_the_test_database_belongs_to_an_ordinary_role(new_database, server_url):
     with new_database() as database:
         reader = database.role()
@@ -71,3 +79,13 @@ def test_the_test_database_belongs_to_an_ordinary_role(new_database, server_url)
         assert database.query(powers) == execute(reader.url, powers) == [(False,)]
     left = "SELECT rolname FROM pg_roles WHERE rolname = ANY(%s)"
     assert execute(server_url, left, [[database.owner, reader.name]]) == []
+
+
+def test_a_private_server_comes_back_from_a_crash(private_server):
+    with fresh_database(private_server.url) as database:
+        database.query("CREATE TABLE kept AS SELECT 7")
+        private_server.crash()
+        with pytest.raises(DatabaseError), connect(locate(database.url, None)):
+            pass
+        private_server.start()
+        assert database.query("TABLE kept") == [(7,)]

@@ -2,9 +2,10 @@
 
 import os
 import secrets
-import shutil
+import tempfile
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import psycopg
@@ -123,16 +124,16 @@ def fresh_database(server_url):
 
 
 @contextmanager
-def private_server(folder):
+def private_server():
     """A running `PrivateServer`, which is gone at the end."""
-    folder.mkdir(0o700)
-    server = PrivateServer(folder)
-    try:
-        server.start()
-        yield server
-    finally:
-        server.crash()
-        shutil.rmtree(folder)
+    # A short path holds the socket itself, so the URL stays the same after a restart.
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        server = PrivateServer(Path(folder))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.crash()
 
 
 def _create_role(admin_url, prefix, dbname):

@@ -1,0 +1,41 @@
+"""The view's rows as CSV that is safe to open in a spreadsheet."""
+
+import secrets
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+from psycopg import sql
+
+from pgveil.exporting.view import Exported, View, as_text, composed, listed, reference, type_name
+
+_NEVER_FORMULAS = frozenset(
+    {"int2", "int4", "int8", "float4", "float8", "numeric", "money", "bool", "uuid"}
+    | {"date", "time", "timetz", "timestamp", "timestamptz"}
+)
+_GUARD = b"'"
+
+
+def write_csv(view: View, path: Path, *, exact: bool) -> Exported:
+    # The server marks cells with a string that no data holds, so counting them takes no parsing.
+    mark = f"<{secrets.token_hex(16)}>"
+
+    def guarded(text: sql.Composable) -> sql.Composable:
+        return text if exact else composed("guarded", text=text, mark=sql.Literal(mark))
+
+    def cell(column: psycopg.Column) -> sql.Composable:
+        if type_name(column) in _NEVER_FORMULAS:
+            return reference(column.name)
+        return guarded(as_text(column.name))
+
+    names = listed(guarded(sql.Literal(column.name)) for column in view.columns)
+    lines = guarded_cells = 0
+    with path.open("wb") as file:
+        for chunks in view.copy("header", cells=names), view.rows(map(cell, view.columns)):
+            with closing(chunks):
+                for chunk in chunks:
+                    pieces = chunk.data.split(mark.encode())
+                    file.write(_GUARD.join(pieces))
+                    guarded_cells += len(pieces) - 1
+                    lines += chunk.rows
+    return Exported(lines - 1, guarded_cells)
