@@ -1,13 +1,13 @@
 """Small array operations that NumPy lacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.hiding.situation import Numbers
+from pgveil.mining.arrays import Mask
 
-Mask = NDArray[np.bool_]
 Positions = NDArray[np.int64]
 
 
@@ -21,17 +21,6 @@ def among(values: Numbers, rising: Numbers) -> Mask:
         return np.zeros(len(values), np.bool_)
     found: Mask = rising.take(rising.searchsorted(values), mode="clip") == values
     return found
-
-
-def offsets(lengths: Sequence[int] | NDArray[np.integer]) -> Positions:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def spans(starts: Positions, lengths: NDArray[np.integer]) -> Positions:
-    """The ranges that begin at `starts`, one after another."""
-    ends = offsets(lengths)
-    return np.repeat(starts - ends[:-1], lengths) + np.arange(ends[-1])
 
 
 def inverted(itemsets: Iterable[Iterable[int]], item_count: int) -> list[list[int]]:

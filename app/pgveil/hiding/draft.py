@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from pgveil.hiding.arrays import Mask
 from pgveil.hiding.census import Census
 from pgveil.hiding.choices import preferred
 from pgveil.hiding.keepable import Keepable
@@ -13,6 +12,7 @@ from pgveil.hiding.problem import Demand, Problem, Victims
 from pgveil.hiding.rows import FREE, SPARED, UNPUBLISHED, Rows, World
 from pgveil.hiding.situation import Situation
 from pgveil.hiding.targets import Draw, Standing
+from pgveil.mining.arrays import Mask
 from pgveil.policy import Chance, Itemset
 
 

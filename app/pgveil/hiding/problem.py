@@ -7,9 +7,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.arrays import Mask, among, joined
+from pgveil.hiding.arrays import among, joined
 from pgveil.hiding.keepable import Keepable
 from pgveil.hiding.situation import Numbers
+from pgveil.mining.arrays import Mask
 from pgveil.policy import Itemset
 
 

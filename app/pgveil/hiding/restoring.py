@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgveil.hiding.arrays import Mask, inverted
+from pgveil.hiding.arrays import inverted
 from pgveil.hiding.draft import Draft
 from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, World
+from pgveil.mining.arrays import Mask
 
 
 def restore_needless(draft: Draft) -> None:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.arrays import Mask, Positions, inverted, offsets, spans
+from pgveil.hiding.arrays import Positions, inverted
 from pgveil.hiding.problem import Demand, Problem, Victims
 from pgveil.hiding.situation import Numbers
+from pgveil.mining.arrays import Mask, offsets, ranges
 
 BATCH_CELLS = 1 << 21  # occurrences times choices: bounds the memory of one batch
 
@@ -93,7 +94,7 @@ class Sanitizer:
 
     def _batch(self, demand: Demand, transactions: Numbers) -> Batch:
         degrees = self._degrees[transactions]
-        occurrences = spans(self._starts[transactions], degrees)
+        occurrences = ranges(self._starts[transactions], degrees)
         whole = self._whole[occurrences]
         occurrences = occurrences[whole]
         holds = np.zeros((len(demand.choices), len(self._problem.demands)), np.bool_)
