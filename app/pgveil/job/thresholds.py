@@ -1,0 +1,41 @@
+"""Counts, percentages and "chance", read exactly."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from pgveil.policy import Chance, Count, Share, Threshold
+
+
+def parse_percentage(value: object) -> Fraction:
+    """A percentage above 0 and at most 100, as a fraction."""
+    match = re.fullmatch(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*%\s*", str(value))
+    if not match:
+        raise ValueError('must be a percentage in quotes, such as "30%"')
+    share = Fraction(match[1]) / 100
+    if not 0 < share <= 1:
+        raise ValueError("must be above 0% and at most 100%")
+    return share
+
+
+def parse_threshold(value: object) -> Threshold:
+    text = str(value).strip()
+    if text.endswith("%"):
+        return Share(parse_percentage(text))
+    if re.fullmatch(r"-?[0-9]{1,18}", text):
+        if int(text) < 1:
+            raise ValueError("must be at least 1")
+        return Count(int(text))
+    if re.fullmatch(r"[0-9]*\.[0-9]+", text) and (number := Decimal(text)):
+        raise ValueError(f"is ambiguous as {text}: write {_spellings(number)}")
+    raise ValueError('must be a count such as 40 or a percentage such as "0.1%"')
+
+
+def parse_below(value: object) -> Threshold | Chance:
+    return Chance() if value == "chance" else parse_threshold(value)
+
+
+def _spellings(number: Decimal) -> str:
+    shares = [number * 100, number] if number <= 1 else [number]
+    percentages = " or ".join(f'"{share.normalize():f}%"' for share in shares)
+    return f"{percentages} for a share of the transactions, or a whole number for a count"

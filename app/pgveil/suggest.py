@@ -1,0 +1,21 @@
+"""Help with misspelt names."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+
+def fold(name: str) -> str:
+    """A name without its case, spacing, invisible characters and choice of Unicode form."""
+    text = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    if text.isascii():
+        return text
+    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    return unicodedata.normalize("NFKC", visible)
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known name; empty if none is close."""
+    spellings = {fold(other): other for other in known}
+    close = difflib.get_close_matches(fold(name), spellings, n=1, cutoff=0.5)
+    return f'Did you mean "{spellings[close[0]]}"?' if close else ""
