@@ -1,0 +1,144 @@
+"""The shared catalogue as it should be. A test holds the migrations to it."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Identity,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Numeric,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+metadata = MetaData(schema="pgveil")
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _job(primary_key: bool = True) -> Column[int]:
+    job = ForeignKey("pgveil.jobs.id", ondelete="CASCADE")
+    return Column("job_id", Integer, job, primary_key=primary_key, nullable=False)
+
+
+def _within_job(column: str, table: str) -> ForeignKeyConstraint:
+    parent = [f"pgveil.{table}.job_id", f"pgveil.{table}.{column}"]
+    return ForeignKeyConstraint(["job_id", column], parent, ondelete="CASCADE")
+
+
+Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, Identity(always=True), primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    _required("secret", LargeBinary),
+    CheckConstraint("length(secret) = 32", name="secret_is_32_bytes"),
+)
+Table(
+    "runs",
+    metadata,
+    Column("id", BigInteger, Identity(always=True), primary_key=True),
+    _job(primary_key=False),
+    _required("started_at", DateTime(timezone=True)),
+    Column("finished_at", DateTime(timezone=True)),
+    _required("outcome", Text),
+    _required("policy_hash", Text),
+    Column("counts", JSONB),
+    Column("phases", JSONB),
+    Column("error", Text),
+    UniqueConstraint("job_id", "id"),
+    CheckConstraint(
+        "outcome IN ('running', 'published', 'unchanged', 'failed', 'interrupted')",
+        name="outcome_is_known",
+    ),
+)
+Table(
+    "sources",
+    metadata,
+    _job(),
+    _required("shape", JSONB),
+    Column("fingerprint", Text),
+    _required("digest", Numeric),
+    _required("transactions", BigInteger),
+    _required("items", Integer),
+    _required("rows", BigInteger),
+    _required("skipped", BigInteger),
+    CheckConstraint("transactions > 0 AND rows >= transactions", name="source_is_not_empty"),
+)
+Table(
+    "releases",
+    metadata,
+    _job(),
+    _required("run_id", BigInteger),
+    _required("shape", JSONB),
+    _required("source_digest", Numeric),
+    _required("source_transactions", BigInteger),
+    _required("ledger_size", BigInteger),
+    _required("stale", Boolean),
+    _required("view_definition", Text),
+    _required("readers", ARRAY(Text)),
+    _required("effect", JSONB),
+    ForeignKeyConstraint(["job_id", "run_id"], ["pgveil.runs.job_id", "pgveil.runs.id"]),
+)
+Table(
+    "sensitivities",
+    metadata,
+    _job(),
+    Column("item", Integer, primary_key=True),
+    _required("name", Text),
+    _required("sensitivity", Numeric),
+    CheckConstraint("sensitivity >= 0", name="sensitivity_is_not_negative"),
+)
+Table(
+    "spellings",
+    metadata,
+    Column("job_id", Integer, primary_key=True),
+    Column("name", Text(collation="C"), primary_key=True),
+    _required("item", Integer),
+    UniqueConstraint("job_id", "item", "name"),
+    _within_job("item", "sensitivities"),
+)
+Table(
+    "patterns",
+    metadata,
+    _job(),
+    Column("pattern", Integer, primary_key=True),
+    _required("label", Text),
+)
+Table(
+    "pattern_items",
+    metadata,
+    Column("job_id", Integer, primary_key=True),
+    Column("pattern", Integer, primary_key=True),
+    Column("item", Integer, primary_key=True),
+    UniqueConstraint("job_id", "item", "pattern"),
+    _within_job("pattern", "patterns"),
+    _within_job("item", "sensitivities"),
+)
+Table(
+    "targets",
+    metadata,
+    Column("job_id", Integer, primary_key=True),
+    Column("pattern", Integer, primary_key=True),
+    Column("target", Integer, primary_key=True),
+    _required("kind", Text),
+    _required("numerator", Numeric),
+    _required("denominator", Numeric),
+    Column("antecedent", ARRAY(Integer)),
+    _within_job("pattern", "patterns"),
+    CheckConstraint("kind IN ('count', 'share', 'chance', 'confidence')", name="kind_is_known"),
+    CheckConstraint("numerator > 0 AND denominator > 0", name="target_is_positive"),
+    CheckConstraint("(kind = 'confidence') = (antecedent IS NOT NULL)", name="rule_has_sides"),
+)

@@ -1,0 +1,35 @@
+-- Settings for pgveil's own connection. None needs a superuser.
+
+-- name: configure
+-- Memory is only ever raised. Keys and items pass through text, so its formats are pinned.
+SELECT set_config(name, wanted::text, false)
+FROM pg_settings
+JOIN (VALUES ('work_mem', 65536), ('maintenance_work_mem', 262144)) AS floor (name, wanted)
+    USING (name)
+WHERE CASE WHEN vartype = 'integer' THEN setting::bigint < wanted END;
+SELECT set_config('jit', 'off', false),
+       set_config('cursor_tuple_fraction', '1', false),
+       set_config('DateStyle', 'ISO', false),
+       set_config('extra_float_digits', '1', false),
+       set_config('default_transaction_isolation', 'read committed', false),
+       set_config('idle_in_transaction_session_timeout', '0', false);
+
+-- name: watch_client
+-- Without it, the backend of a killed run finishes its statement and holds the job's lock so long.
+-- Some platforms do not have the setting.
+DO $$ BEGIN
+    PERFORM set_config('client_connection_check_interval', '100ms', false); EXCEPTION
+    WHEN invalid_parameter_value THEN NULL; END $$;
+
+-- name: one_snapshot
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+
+-- name: read_only
+-- Inside a savepoint, this ends with it.
+SET TRANSACTION READ ONLY;
+
+-- name: lock_timeout
+SHOW lock_timeout;
+
+-- name: set_lock_timeout
+SELECT set_config('lock_timeout', %(timeout)s, true);
