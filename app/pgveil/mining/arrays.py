@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 BLOCK = 1 << 17  # array entries handled at once: enough to repay a call, few enough to stay cached
 
 
-def offsets(sizes: Integers) -> NDArray[np.int64]:
+def offsets(sizes: Integers | Mask) -> NDArray[np.int64]:
     """Where runs of these sizes start when laid end to end, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
@@ -22,10 +22,15 @@ def offsets(sizes: Integers) -> NDArray[np.int64]:
 
 def ranges(firsts: Integers, sizes: Integers) -> NDArray[np.int64]:
     """The ranges from each of `firsts`, of the given sizes, end to end."""
+    if not sizes.all():
+        filled = np.flatnonzero(sizes > 0)
+        firsts, sizes = firsts.take(filled), sizes.take(filled)
     starts = offsets(sizes)
-    numbers: NDArray[np.int64] = np.repeat(firsts - starts[:-1], sizes)
-    numbers += np.arange(len(numbers))
-    return numbers
+    shifts = firsts - starts[:-1]
+    steps = np.ones(starts[-1], np.int64)  # summing steps is three times as fast as np.repeat
+    steps[:1] = shifts[:1]
+    steps[starts[1:-1]] = shifts[1:] - shifts[:-1] + 1
+    return np.cumsum(steps, out=steps)
 
 
 def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:

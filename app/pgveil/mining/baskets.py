@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.mining.arrays import BLOCK, Integers, Mask, blocks, offsets, places_of, ranges
+from pgveil.mining.arrays import Integers, Mask, blocks, offsets, places_of, ranges
 
 
 @dataclass(frozen=True)
@@ -58,17 +58,6 @@ class Baskets:
         items = items[np.argsort(supports[items], kind="stable")]
         return items, supports[items]
 
-    def item_rows(self) -> NDArray[np.int64]:
-        """The rows in order of item, then of basket."""
-        keys = self.items.astype(np.int64)
-        keys <<= 32
-        for first in range(0, len(keys), BLOCK):
-            block = keys[first : first + BLOCK]
-            block += np.arange(first, first + len(block))
-        keys.sort()  # several times faster than a stable argsort
-        keys &= (1 << 32) - 1
-        return keys
-
     def between(self, first: int, last: int) -> "Baskets":
         starts = self.starts[first : last + 1]
         return Baskets(starts - starts[0], self.items[starts[0] : starts[-1]], self.item_count)
@@ -83,8 +72,7 @@ class Baskets:
         return Baskets(offsets(sizes), self.items[ranges(firsts, sizes)], self.item_count)
 
     def keeping(self, rows: Mask) -> "Baskets":
-        kept = np.flatnonzero(rows)
-        return Baskets(np.searchsorted(kept, self.starts), self.items[kept], self.item_count)
+        return Baskets(offsets(rows).take(self.starts), self.items.compress(rows), self.item_count)
 
     def without(self, baskets: Integers, items: Integers) -> "Baskets":
         """The same baskets less the given rows. A row that is not there is ignored."""

@@ -5,12 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.mining.arrays import BLOCK, Integers, offsets, places_of, ranges
+from pgveil.mining.arrays import BLOCK, Integers, places_of
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import bit_matrix, count_bits
 from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.tails import Tails
 
 MATRIX_BITS = 1 << 28
+MATRIX_TAILS = 1 << 14
 
 
 def count_supports(itemsets: Itemsets, baskets: Baskets) -> NDArray[np.int64]:
@@ -29,10 +31,7 @@ class Counter:
         items = items[np.argsort(supports[items], kind="stable")]
         self._ranks = places_of(items, baskets.item_count)
         self._supports = supports[items]
-        self._baskets = baskets.narrowed(items)
-        self._rows = self._baskets.item_rows()
-        self._row_starts = offsets(self._supports)
-        self._row_baskets = self._baskets.row_baskets()
+        self._tails = Tails(baskets.narrowed(items))
 
     def supports(self, table: Integers) -> NDArray[np.int64]:
         table = np.sort(self._ranks[table], axis=1)
@@ -48,19 +47,13 @@ class Counter:
     def _beside(self, item: int, table: Integers) -> NDArray[np.int64]:
         """The supports of itemsets of commoner items in the transactions that hold `item`."""
         companions, places = np.unique(table, return_inverse=True)
-        rows = self._rows[self._row_starts[item] : self._row_starts[item + 1]]
         supports = np.zeros(len(table), np.int64)
-        step = min(BLOCK, math.ceil(MATRIX_BITS / len(companions)))
-        for first in range(0, len(rows), step):
-            tails = self._tails(rows[first : first + step]).among(companions)
+        start, end = self._tails.starts[item : item + 2]
+        step = min(MATRIX_TAILS, math.ceil(MATRIX_BITS / len(companions)))
+        for first in range(start, end, step):
+            tails = self._tails.between(first, min(end, first + step)).among(companions)
             supports += _intersect(tails, places.reshape(table.shape))
         return supports
-
-    def _tails(self, rows: Integers) -> Baskets:
-        """What follows each of these rows in its basket."""
-        sizes = self._baskets.starts[self._row_baskets[rows] + 1] - rows - 1
-        items = self._baskets.items.take(ranges(rows + 1, sizes))
-        return Baskets(offsets(sizes), items, self._baskets.item_count)
 
 
 def _intersect(baskets: Baskets, table: Integers) -> NDArray[np.int64]:

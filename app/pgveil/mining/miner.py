@@ -19,6 +19,7 @@ from pgveil.mining.arrays import BLOCK, Integers, blocks, offsets, pairs, places
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import Bits, bit_matrix, count_bits, width
 from pgveil.mining.itemsets import Itemsets, Table
+from pgveil.mining.tails import Tails
 
 WORDS_PER_ROW = 12  # projecting one row takes as long as intersecting this many words
 
@@ -74,12 +75,28 @@ class _Search:
             return False
         length = family.itemsets.shape[1]
         self.found += len(supports)
-        # All subsets of a frequent itemset are frequent, so one long itemset settles the matter.
-        if max(self.found, 2**length - 1) > limits.MINED_ITEMSETS:
-            raise TooManyItemsetsError(self.min_support)
+        self.foresee(max(self.found, 2**length - 1))
         self.tables.append(family.itemsets)
         self.supports.append(supports)
         return length < self.longest and bool(family.younger.any())
+
+    def foresee(self, itemsets: int) -> None:
+        """Refuse as soon as the result is known to be too large."""
+        if itemsets > limits.MINED_ITEMSETS:
+            raise TooManyItemsetsError(self.min_support)
+
+    def dive(self, bits: Bits, length: int) -> None:
+        """Lengthen the stem of some siblings greedily, since its subsets are all frequent too.
+
+        On dense data the search would take minutes to count up to the limit.
+        """
+        enough = limits.MINED_ITEMSETS.bit_length()
+        while len(bits) and length + len(bits) >= enough and length < self.longest:
+            self.foresee(2**length * (len(bits) + 1) - 1)
+            best = count_bits(bits).argmax()
+            bits = np.delete(bits, best, axis=0) & bits[best]
+            bits = bits[count_bits(bits) >= self.min_support]
+            length += 1
 
     def explore(self, family: _Family, baskets: Baskets, places: Integers) -> None:
         """Search below a family, whose itemsets are the items of `baskets`, rising in each.
@@ -89,9 +106,11 @@ class _Search:
         sizes = baskets.sizes
         words = (int(family.younger.sum()) + len(family.younger)) * width(places)
         if words <= WORDS_PER_ROW * int(sizes @ (sizes - 1)) // 2:
-            self.intersect(family, bit_matrix(baskets, places))
+            bits = bit_matrix(baskets, places)
+            self.dive(bits[: family.younger[0] + 1], family.itemsets.shape[1] - 1)
+            self.intersect(family, bits)
         else:
-            self.project(family, baskets)
+            self.project(family, Tails(baskets))
 
     def intersect(self, family: _Family, bits: Bits) -> None:
         following = np.arange(1, len(bits) + 1)
@@ -105,23 +124,21 @@ class _Search:
                 shared = shared.take(frequent, axis=0)
                 self.intersect(children, shared)
 
-    def project(self, family: _Family, baskets: Baskets) -> None:
-        rows, row_starts = baskets.item_rows(), offsets(baskets.item_supports())
-        tails, tail_totals = _tails(baskets)
+    def project(self, family: _Family, tails: Tails) -> None:
         join_starts = offsets(family.younger)  # joins are numbered by elder, then by sibling
-        for first, last in blocks(offsets(tail_totals)):
-            own = rows[row_starts[first] : row_starts[last]]
-            own = own[tails[own] > 0]
-            elders, sizes = baskets.items[own], tails[own]
-            joins = np.repeat(join_starts[elders] - join_starts[first] - elders - 1, sizes)
-            joins += baskets.items.take(ranges(own + 1, sizes))
+        for first, last in blocks(offsets(tails.rows)):
+            block = tails.between(tails.starts[first], tails.starts[last])
+            bases = join_starts[first:last] - join_starts[first] - np.arange(first, last) - 1
+            joins = np.repeat(bases, tails.rows[first:last])
+            joins += block.items
             frequent, supports, numbers = self.tally(joins)
             frequent += join_starts[first]
-            parents = np.searchsorted(join_starts, frequent, side="right") - 1
-            children = family.joined(parents, frequent - join_starts[parents] + parents + 1)
+            elders = np.searchsorted(join_starts, frequent, side="right") - 1
+            children = family.joined(elders, frequent - join_starts[elders] + elders + 1)
             if self.record(children, supports):
-                projected = Baskets(offsets(sizes), numbers, len(frequent)).keeping(numbers >= 0)
-                self.explore(children, *_joinable(projected, elders))
+                projected = Baskets(block.starts, numbers, len(frequent)).keeping(numbers >= 0)
+                groups = tails.starts[first : last + 1] - tails.starts[first]
+                self.explore(children, *_joinable(projected, groups))
 
     def tally(self, joins: Integers) -> tuple[Integers, Integers, Table]:
         """The frequent joins, their supports, and each entry's number among them or -1."""
@@ -131,27 +148,12 @@ class _Search:
         counts = np.bincount(joins)
         frequent = np.flatnonzero(counts >= self.min_support)
         numbers = places_of(frequent, len(counts))
-        return (
-            frequent if distinct is None else distinct[frequent],
-            counts[frequent],
-            numbers[joins],
-        )
+        joined = frequent if distinct is None else distinct[frequent]
+        return joined, counts[frequent], numbers.take(joins)
 
 
-def _tails(baskets: Baskets) -> tuple[Integers, Integers]:
-    """How many rows follow each row in its basket, and the total of that for each item."""
-    tails = np.empty(len(baskets.items), np.int32)
-    totals = np.zeros(baskets.item_count, np.int64)
-    for first, block in baskets.blocks():
-        following = np.repeat(block.starts[1:] - 1, block.sizes) - np.arange(len(block.items))
-        tails[baskets.starts[first] :][: len(following)] = following
-        np.add.at(totals, block.items, following)
-    return tails, totals
-
-
-def _joinable(baskets: Baskets, elders: Integers) -> tuple[Baskets, Integers]:
-    """The baskets that hold a pair, and their places among those of the same elder."""
+def _joinable(baskets: Baskets, groups: Integers) -> tuple[Baskets, Integers]:
+    """The baskets that hold a pair, and their places in their groups, which are `offsets`."""
     numbers = np.flatnonzero(baskets.sizes > 1)
-    elders = elders[numbers]
-    counts = np.bincount(elders - elders[:1])
+    counts = np.diff(np.searchsorted(numbers, groups))
     return baskets.select(numbers), ranges(np.zeros_like(counts), counts)
