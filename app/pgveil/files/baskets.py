@@ -1,6 +1,5 @@
 """Baskets: a row for each transaction, perhaps after its id."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -9,18 +8,16 @@ from operator import itemgetter
 import numpy as np
 
 from pgveil.files import doubts, shapes
-from pgveil.files.batches import Part, basket_part, column, stream
+from pgveil.files.batches import Part, basket_ids, basket_part, stream
 from pgveil.files.faults import fault
 from pgveil.files.grid import Grid
 from pgveil.files.header import UNNAMED_KEY, Header
 from pgveil.files.lines import Lines
 from pgveil.files.packing import Splitter, find_splitter, unpack
-from pgveil.files.rows import Chunk, filled
-from pgveil.files.separators import MARK, MARKS
+from pgveil.files.rows import Chunk
+from pgveil.files.separators import MARK
 from pgveil.files.vocabulary import CellError, Vocabulary
 from pgveil.job.source import Source
-
-_JOINTS = re.compile(rf"[{MARKS}\n]|(?<=\d) +(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,10 @@ class _Columns:
             chunk = replace(chunk, rows=[[*row, *[""] * self.first] for row in chunk.rows])
         items = slice(self.first, None) if self.item is None else slice(self.item, self.item + 1)
         rows = list(map(itemgetter(items), chunk.rows))
-        return [column(chunk, position) for position in self.keys], replace(chunk, rows=rows)
+        ids, keyed = basket_ids(chunk, self.keys)
+        for row in np.flatnonzero(~keyed).tolist():
+            rows[row] = ()
+        return ids, replace(chunk, rows=rows)
 
 
 def read_baskets(grid: Grid, source: Source) -> Lines:
@@ -115,18 +115,5 @@ def _parts(
         alone.append(np.unique(part.batch.items[np.cumsum(sizes)[sizes == 1] - 1]))
         yield part
     if watch:
-        _check_joined(grid, vocabulary, np.unique(np.concatenate(alone)).tolist())
-
-
-def _check_joined(grid: Grid, vocabulary: Vocabulary, alone: list[int]) -> None:
-    """A basket with another separator would be released as one item, its pattern intact."""
-    for item in map(vocabulary.items.__getitem__, alone):
-        pieces = filled(_JOINTS.split(item))
-        if len(pieces) > 1 and sum(piece in vocabulary.codes for piece in pieces) > 1:
-            raise fault(
-                grid.head.path,
-                "a row's only cell joins items that other rows hold apart. Write every basket "
-                "with the same separator and quotes, or if it is one item, set source.layout = "
-                '"baskets".',
-                detail=f"The cell reads {item[:80]!r}.",
-            )
+        cells = map(vocabulary.items.__getitem__, np.unique(np.concatenate(alone)).tolist())
+        doubts.check_lone_cells(grid.head.path, list(cells), vocabulary.codes)

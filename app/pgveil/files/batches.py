@@ -54,13 +54,18 @@ def check_keys(chunk: Chunk, keys: list[list[str]], rows: NDArray[np.intp]) -> M
     return whole
 
 
+def basket_ids(chunk: Chunk, positions: Sequence[int]) -> tuple[list[list[str]], Mask]:
+    """The key of each row, and whether it is whole."""
+    keys = [list(map(str.strip, column(chunk, position))) for position in positions]
+    return keys, check_keys(chunk, keys, np.arange(len(chunk.rows)))
+
+
 def basket_part(
     chunk: Chunk, keys: list[list[str]], widths: NDArray[np.intp], codes: NDArray[np.int32]
 ) -> Part:
     """Each row is a group, and owns the next `widths[row]` codes."""
     rows = np.arange(len(widths))
-    keys = [list(map(str.strip, values)) for values in keys]
-    wanted = (codes != NO_ITEM) & np.repeat(check_keys(chunk, keys, rows), widths)
+    wanted = codes != NO_ITEM
     sizes = np.bincount(np.repeat(rows, widths)[wanted], minlength=len(rows))
     if sizes.max(initial=0) > limits.BASKET_SIZE:
         raise chunk.fault(int(sizes.argmax()), _too_large())

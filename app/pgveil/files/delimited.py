@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pgveil.errors import InputError
 from pgveil.files.faults import fault
-from pgveil.files.rows import Chunk
+from pgveil.files.rows import Chunk, Row
 from pgveil.files.text import LINE_LENGTH, Block
 
 # A quoted cell may hold a whole basket. The csv module has one limit for the whole process.
@@ -16,8 +16,9 @@ csv.field_size_limit(max(csv.field_size_limit(), 4 * LINE_LENGTH))
 _OPEN_LINES = 10_000  # a cell that runs over more lines than this has lost its closing quote
 
 
-def split_lines(lines: Iterable[str], separator: str) -> list[list[str]]:
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+def split_lines(lines: Iterable[str], separator: str) -> list[Row]:
+    # The garbage collector stops watching a tuple of strings, but would scan lists again and again.
+    return list(map(tuple, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
 
 
 def read_chunks(path: Path, blocks: Iterable[Block], separator: str) -> Iterator[Chunk]:
@@ -43,21 +44,24 @@ def read_chunks(path: Path, blocks: Iterable[Block], separator: str) -> Iterator
 
 
 def _row_numbers(path: Path, lines: list[str], first: int, separator: str) -> list[int]:
-    """Where each row starts, given that some run over lines.
-
-    Those must be quoted by the book: otherwise a stray quote has swallowed the rows after it.
-    """
+    """Where each row starts, given that some run over lines."""
     reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
     starts = [0]
-    for _ in reader:
+    for row in reader:
         start, end = starts[-1], reader.line_num
-        if start + 1 < end <= len(lines):
-            try:
-                list(csv.reader(lines[start:end], reader.dialect, strict=True))
-            except csv.Error:
-                raise _unclosed(path, first + start) from None
+        if start + 1 < end <= len(lines) and _swallows_rows(lines[start:end], separator, len(row)):
+            raise _unclosed(path, first + start)
         starts.append(end)
     return [first + start for start in starts[:-1]]
+
+
+def _swallows_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether a cell runs over these lines only because of a stray quote."""
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return width > 1 and all(line.count(separator) == width - 1 for line in lines)
 
 
 def _unclosed(path: Path, line: int) -> InputError:

@@ -1,14 +1,20 @@
 """Reasons to doubt that a file holds baskets. Read wrongly, it would hide nothing."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
 from enum import Enum
+from itertools import chain, takewhile
+from pathlib import Path
 
 from pgveil.files import shapes
 from pgveil.files.faults import fault
 from pgveil.files.header import Header
 from pgveil.files.rows import Chunk, Row, filled
+from pgveil.files.separators import MARKS
 
-SAMPLE_ROWS = 500
+_JOINT = re.compile(rf"[{MARKS}\n]|(?<=\d) +(?=\d)")
+_SAMPLE_ROWS = 500
 _SAMPLE_CELLS = 20_000
 _INSIST = 'If it does hold one basket a row, set source.layout = "baskets".'
 
@@ -27,7 +33,7 @@ class Doubt(Enum):
         "this looks like a header, not a basket. Name the id column in source.transaction, "
         "or if there is none, pass over the header with source.skip."
     )
-    TITLE = "this looks like a title, not a basket. Pass over it with source.skip."
+    TITLE = "this looks like a title, not a basket. Set source.skip to this line's number."
     IDS = (
         "each row seems to start with an id, not an item. "
         'Set both source.header and source.transaction to "transaction_id".'
@@ -39,8 +45,8 @@ class Doubt(Enum):
 
 
 def sample(rows: Sequence[Row]) -> Sequence[Row]:
-    widest = max(map(len, rows[:SAMPLE_ROWS]), default=1)
-    return rows[: min(SAMPLE_ROWS, max(_SAMPLE_CELLS // widest, 4))]
+    widest = max([1, *map(len, rows[:_SAMPLE_ROWS])])
+    return rows[: min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // widest, 4))]
 
 
 def check_baskets(head: Chunk, header: Header, keys: list[int], ignore: Sequence[str]) -> None:
@@ -65,6 +71,22 @@ def check_single_items(chunk: Chunk) -> None:
             "every row has just one item, with spaces in it. If spaces separate the items, set "
             'source.item_separator = " ". If not, set it to "".',
         )
+
+
+def check_lone_cells(path: Path, cells: Sequence[str], items: Container[str]) -> None:
+    """A basket with another separator would be released as one item, its pattern intact."""
+    split = {cell: set(filled(_JOINT.split(cell))) for cell in filter(_JOINT.search, cells)}
+    counts = Counter(chain.from_iterable(split.values()))
+    mostly = 2 * len(split) > len(cells)
+    for cell, pieces in split.items():
+        if sum(piece in items or (mostly and counts[piece] > 1) for piece in pieces) > 1:
+            raise fault(
+                path,
+                "a row's only cell joins items that other rows hold too. Write every basket with "
+                "the same separator and quotes, or if it is one item, "
+                'set source.layout = "baskets".',
+                detail=f"The cell reads {cell[:80]!r}.",
+            )
 
 
 def doubt_under_header(
@@ -98,8 +120,8 @@ def doubt_without_header(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[D
         return Doubt.IDS, 0
     if len(rows) > 8 and shapes.has_id_column(rows[1:]):
         return Doubt.HEADER, 0
-    if _has_title(rows, numbers):
-        return Doubt.TITLE, 0
+    if (title := _title_end(rows, numbers)) is not None:
+        return Doubt.TITLE, title
     return (Doubt.BRACKETS, 0) if _are_bracketed(rows) else None
 
 
@@ -111,15 +133,23 @@ def _table_doubt(rows: Sequence[Row]) -> Doubt | None:
             len(rows[0]) > 2 or shapes.is_item_column(rows[0][0])
         )
         return Doubt.HEADER if listed else Doubt.TABLE
-    return Doubt.BARE_TABLE if shapes.has_repeated_ids(rows) else None
+    if shapes.has_repeated_ids(rows) or shapes.has_list_column(rows):
+        return Doubt.BARE_TABLE
+    return None
 
 
-def _has_title(rows: Sequence[Row], numbers: Sequence[int]) -> bool:
-    """A phrase that stands alone, with a blank line somewhere below it, and never recurs."""
-    first = filled(rows[0])
-    if len(rows) < 4 or len(first) != 1 or len(first[0].split()) < 3:
-        return False
-    return numbers[2] > numbers[0] + 2 and not any(first[0] in filled(row) for row in rows[1:])
+def _title_end(rows: Sequence[Row], numbers: Sequence[int]) -> int | None:
+    """The last row of a title: comments, or lone phrases above the sample's only blank line."""
+    comments = sum(1 for _ in takewhile(lambda row: row[0].startswith("# "), rows))
+    if 0 < comments < len(rows):
+        return comments - 1
+    gaps = [i for i in range(1, len(rows)) if numbers[i] > numbers[i - 1] + 1]
+    if len(rows) < 8 or len(gaps) != 1 or gaps[0] > 4:
+        return None
+    title = [filled(row) for row in rows[: gaps[0]]]
+    items = {cell for row in rows[gaps[0] :] for cell in filled(row)}
+    lone = all(len(cells) == 1 and " " in cells[0] and cells[0] not in items for cells in title)
+    return gaps[0] - 1 if lone else None
 
 
 def _are_bracketed(rows: Sequence[Row]) -> bool:

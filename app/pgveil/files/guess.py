@@ -10,7 +10,7 @@ from pgveil.files.flags import flag
 from pgveil.files.grid import Grid, open_grid
 from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
 from pgveil.files.roles import guess_columns
-from pgveil.files.rows import Row
+from pgveil.files.rows import Row, filled
 from pgveil.job.source import Source
 
 __all__ = ["guess_columns", "guess_file"]
@@ -30,7 +30,9 @@ def guess_file(path: Path, encoding: str = "utf-8") -> tuple[Source, tuple[str, 
         with open_grid(Source(file=path, encoding=encoding)) as grid:
             guess = _guess(grid)
     keys, others = guess or ({}, ())
-    return Source(file=path, encoding=encoding, separator=grid.separator, **keys), tuple(others)
+    # Where the job names the space as separator, a stray comma is taken for part of an item.
+    separator = None if grid.separator == " " else grid.separator
+    return Source(file=path, encoding=encoding, separator=separator, **keys), tuple(others)
 
 
 def _guess(grid: Grid) -> Guess | None:
@@ -39,10 +41,8 @@ def _guess(grid: Grid) -> Guess | None:
     rows = doubts.sample(head.rows)
     if grid.spmf_names is not None:
         return None
-    if grid.has_schema or shapes.is_indexed(rows):
-        found = doubts.doubt_under_header(
-            rows[1:], Header.at(head, 0), [] if grid.has_schema else [0]
-        )
+    if (indexed := shapes.is_indexed(rows)) or grid.has_schema:
+        found = doubts.doubt_under_header(rows[1:], Header.at(head, 0), [0] if indexed else [])
     else:
         found = doubts.doubt_without_header(rows, head.numbers)
     match found:
@@ -54,6 +54,8 @@ def _guess(grid: Grid) -> Guess | None:
             names = [f"column{number}" for number, _ in enumerate(rows[top], 1)]
             keys, others = _table(names, rows[top:])
             return {**keys, "header": names, "skip": head.numbers[top] - 1}, others
+        case Doubt.HEADER, top if shapes.is_indexed(rows[top:]):
+            return {"transaction": UNNAMED_KEY}, ()
         case Doubt.HEADER, top if not shapes.is_item_column(rows[top][0]) and rows[top][1:]:
             return {"transaction": rows[top][0].strip()}, ()
         case Doubt.HEADER | Doubt.TITLE, top:
@@ -78,6 +80,8 @@ def _matrix(rows: Sequence[Row]) -> Guess:
 
 def _table(names: Sequence[str], rows: Sequence[Row]) -> Guess:
     keys, item = guess_columns(names, rows)
+    if keys == (names[0],) and 4 * sum(bool(filled(row[len(names) :])) for row in rows) > len(rows):
+        return {"transaction": keys}, ()  # the items of a basket run on past the header
     even = [row for row in rows if len(row) >= len(names)]
     if shapes.holds_baskets(even, [names.index(key) for key in keys], names.index(item)):
         return {"transaction": keys, "item": item, "layout": "baskets"}, ()

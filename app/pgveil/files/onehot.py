@@ -9,7 +9,7 @@ import numpy as np
 
 from pgveil import limits
 from pgveil.files import shapes
-from pgveil.files.batches import Part, basket_part, column, stream
+from pgveil.files.batches import Part, basket_ids, basket_part, stream
 from pgveil.files.faults import fault
 from pgveil.files.flags import flag
 from pgveil.files.grid import Grid
@@ -19,6 +19,8 @@ from pgveil.files.rows import Chunk
 from pgveil.files.vocabulary import NO_ITEM, TOO_LONG, CellError, Codes, Vocabulary
 from pgveil.job.source import Source
 
+_BARE_FLAGS = ("0", "1", "TRUE", "FALSE")
+
 
 def read_onehot(grid: Grid, source: Source) -> Lines:
     head = grid.head
@@ -26,6 +28,8 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
         header = grid.header(source)
     else:
         header = Header.at(head, 0 if grid.has_schema else shapes.matrix_header(head.rows))
+        if not grid.has_schema and all(name.upper() in _BARE_FLAGS for name in header.names):
+            raise head.fault(0, "the matrix has no header. List its columns in source.header.")
     indexed = header.has_index(head)
     key_names = source.transaction or ((UNNAMED_KEY,) if indexed else ())
     keys = header.positions(head, source.transaction) or ([0] if indexed else [])
@@ -42,10 +46,10 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
         header.check_widths(chunk)
         shape = (len(chunk.rows), len(names) + 1)
         held = flags.of(chunk, chain.from_iterable(map(cells, chunk.rows)), shape[0] * shape[1])
-        rows, items = np.nonzero(held.reshape(shape)[:, :-1])
+        ids, keyed = basket_ids(chunk, keys)
+        rows, items = np.nonzero(held.reshape(shape)[:, :-1] * keyed[:, None])
         for item in dict.fromkeys(items[codes[items] == NO_ITEM].tolist()):
             codes[item] = vocabulary.codes[names[item]]
-        ids = [column(chunk, position) for position in keys]
         return basket_part(chunk, ids, np.bincount(rows, minlength=shape[0]), codes[items])
 
     return stream(head.path, map(read, grid.below(header.height)), vocabulary.items, key_names)
@@ -77,8 +81,7 @@ def _item_positions(head: Chunk, header: Header, ids: set[int], ignored: set[str
     if count > 1:
         raise fault(
             head.path,
-            "two columns have the same name. Merge them, or if the matrix has no header, list "
-            "its columns in source.header.",
+            "two columns have the same name. Merge them, or rename one.",
             detail=f"The name is {name[:80]!r}.",
         )
     return positions

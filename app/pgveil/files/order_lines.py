@@ -39,7 +39,6 @@ def read_order_lines(grid: Grid, source: Source, columns: Sequence[str]) -> Line
 
 def _part(chunk: Chunk, codes: Codes, keys: list[int], item: int, released: list[int]) -> Part:
     count = len(chunk.rows)
-    items = codes.of(chunk, column(chunk, item), count)
     cells = [column(chunk, position) for position in keys]
     is_start = np.zeros(count, np.bool_)
     for values in cells:
@@ -47,7 +46,11 @@ def _part(chunk: Chunk, codes: Codes, keys: list[int], item: int, released: list
     starts = np.flatnonzero(is_start)
     ids = [pick(values, is_start) for values in cells]
     group = np.cumsum(is_start) - 1
-    wanted = (items != NO_ITEM) & check_keys(chunk, ids, starts)[group]
+    item_cells = column(chunk, item)
+    for row in np.flatnonzero(~check_keys(chunk, ids, starts)[group]).tolist():
+        item_cells[row] = ""  # an item that only such rows hold is not in the source
+    items = codes.of(chunk, item_cells, count)
+    wanted = items != NO_ITEM
     sizes = np.bincount(group[wanted], minlength=len(starts)).astype(np.int32)
     batch = Batch(
         ids if sizes.all() else [pick(values, sizes > 0) for values in ids],

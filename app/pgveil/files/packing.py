@@ -16,14 +16,16 @@ def find_splitter(rows: Sequence[Row], item_separator: str | None) -> Splitter |
     """The first row that can hold two items decides, so rows added later change nothing."""
     if item_separator is not None:
         return partial(_split, item_separator) if item_separator else None
+    spaced = False
     for cells in map(filled, rows):
         if len(cells) > 1:
             return None
         for cell in cells:
-            if len(parse_itemset(cell) or ()) > 1 and not cell.startswith("("):
+            if parse_itemset(cell) and not cell.startswith("("):
                 return _split_brackets
-            if mark := commonest_mark(cell) or (" " if are_codes(cell) else None):
+            if mark := commonest_mark(cell) or (" " if are_codes(cell) and not spaced else None):
                 return partial(_split, mark)
+            spaced = spaced or " " in cell
     return None
 
 

@@ -12,7 +12,7 @@ from pgveil.files.faults import fault
 from pgveil.files.header import TITLE_ROWS
 from pgveil.files.itemsets import json_items, parse_itemset
 from pgveil.files.rows import Row, filled
-from pgveil.files.separators import MARKS, commonest_mark, outside_quotes
+from pgveil.files.separators import MARK, MARKS, commonest_mark, outside_quotes
 from pgveil.files.text import Block, read_blocks
 
 Entry = tuple[int, list[str]]
@@ -29,6 +29,8 @@ _COLUMNS = (
     ("itemset",),
     ("items",),
 )
+_MEASURES = frozenset(["support", "confidence", "lift", "count"])
+_OPEN_QUOTE = re.compile(f'(?<![^{MARKS} ])"(?!")')
 _JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
 _ARROW = re.compile(r"\s+(?:==>|=>|->|→)\s+|(?<=\})\s*=>\s*(?=\{)|==>")
 _SPMF_MEASURES = re.compile(r"\s#[A-Z][A-Z_-]*:.*", re.DOTALL)
@@ -39,7 +41,7 @@ _PRINTED = re.compile(r'(?:\[\d+\]|"?\d+"?)?\W*?(\{.*\}\s*=>\s*\{.*\})[^{}]*', r
 
 def read_patterns(path: Path, encoding: str = "utf-8") -> list[tuple[int, tuple[str, ...]]]:
     """Each pattern, or the union of each rule's sides, after its line (in JSON, its position)."""
-    blocks = list(read_blocks(path, encoding, key=None))
+    blocks = list(read_blocks(path, encoding, "hide.encoding"))
     patterns = []
     distinct = set()
     for line, items in _entries(path, blocks):
@@ -97,23 +99,25 @@ def _positions(row: Row) -> list[int]:
 
 
 def _is_table(rows: Sequence[Row]) -> bool:
-    """Rows above a header are dropped as a title, so a listed pattern must not pass for one."""
-    header = next(i for i, row in enumerate(rows) if _positions(row))
-    if any(bracket in "".join(row) for row in rows[header + 1 :] for bracket in "[{("):
-        return "{" not in "".join(map("".join, rows[:header]))
-    return not any(map(filled, rows[:header])) and (
-        len(filled(rows[header])) == len(_positions(rows[header]))
-        or not {"support", "confidence", "count"}.isdisjoint(map(str.casefold, rows[header]))
-    )
+    """Whether a row with the name of a column is a header, and no pattern with such an item."""
+    rows = [row for row in rows if filled(row)]
+    top, header = next((i, row) for i, row in enumerate(rows) if _positions(row))
+    columns = len(_positions(header))
+    if columns > 1 or not _MEASURES.isdisjoint(map(str.casefold, filled(header))):
+        return True
+    bracketed = any(mark in cell for row in rows[1:2] for cell in row for mark in "[{")
+    return top == 0 and (len(filled(header)) == 1 or bracketed)
 
 
 def _table_entries(path: Path, blocks: list[Block], separator: str) -> Iterator[Entry]:
-    header: Row = []
+    header: Row = ()
     for chunk in read_chunks(path, blocks, separator):
         for number, row in enumerate(chunk.rows):
-            if not header:
-                header = row if _positions(row) else []
-            elif row != header and filled(row):
+            if not header and _positions(row):
+                header = row
+            elif not header and not _is_title(row, separator):
+                raise chunk.fault(number, "this may be a pattern above the header. Remove it.")
+            elif header and row != header and filled(row):
                 items = _row_items(row, header, separator)
                 if items is None:
                     raise chunk.fault(
@@ -124,16 +128,26 @@ def _table_entries(path: Path, blocks: list[Block], separator: str) -> Iterator[
                 yield chunk.numbers[number], items
 
 
+def _is_title(row: Row, separator: str) -> bool:
+    text = separator.join(filled(row))
+    return bool(_COMMENT.match(text)) or not (
+        MARK.search(text) or _ARROW.search(text) or "{" in text
+    )
+
+
 def _row_items(row: Row, header: Row, separator: str) -> list[str] | None:
     shift = len(row) - len(header)  # R's write.table gives row names no header cell
     cells = [row[position + shift] for position in _positions(header)] if shift in (0, 1) else []
     if cells and (items := _bracketed_items(cells)) is not None:
         return items
-    if sides := _SIDE.findall(separator.join(row)):  # arules, told not to quote
-        return _bracketed_items(sides)
+    text = separator.join(row)
+    if "frozenset(" in text:
+        return None
+    if sides := _SIDE.findall(text):  # arules, told not to quote
+        return _bracketed_items(sides) if text.count("{") == len(sides) else None
     if len(header) == 1:
-        return _plain_items(separator.join(row), separator)
-    if shift or not all(map(str.strip, cells)) or any("frozenset" in cell for cell in cells):
+        return _plain_items(text, separator)
+    if shift or not all(map(str.strip, cells)):
         return None
     return [item for cell in cells for item in _plain_items(cell, ",")]
 
@@ -170,7 +184,7 @@ def _line_items(text: str, separator: str) -> list[str] | None:
     for sides in ([text], _ARROW.split(text)):
         if (items := _bracketed_items(sides)) is not None:
             return items
-    if text.startswith("frozenset(") or '"' in outside_quotes(text).replace('""', "")[:1]:
+    if text.startswith("frozenset(") or _OPEN_QUOTE.search(outside_quotes(text)):
         return None
     return _plain_items(text, separator)
 

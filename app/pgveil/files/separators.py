@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from pgveil.errors import InputError
@@ -42,7 +41,7 @@ def table_separator(lines: Sequence[str], names: Sequence[str]) -> str:
         found = bool(names) and find_names(rows, names) is not None
         return found, separator != " " and count > 1, count, width
 
-    return max(MARKS + " ", key=merit)
+    return max(",;\t| ", key=merit)
 
 
 def basket_separator(path: Path, lines: Sequence[str]) -> str:
@@ -50,21 +49,26 @@ def basket_separator(path: Path, lines: Sequence[str]) -> str:
 
     A file that grows at its end is therefore read as before, or refused.
     """
-    bare = [line for line in map(outside_quotes, lines) if line]
-    leading = list(takewhile(lambda line: not MARK.search(line), bare))
-    spaced = [line for line in leading if " " in line]
-    mark = commonest_mark(bare[len(leading)]) if len(leading) < len(bare) else None
+    lines = [line for line in map(str.strip, lines) if line]
+    bare = list(map(outside_quotes, lines))
+    # A quoted cell with a mark in it, alone on its line, may be a whole basket.
+    ends = (
+        MARK.search(line if rest == '""' else rest) for line, rest in zip(lines, bare, strict=True)
+    )
+    leading = next((number for number, end in enumerate(ends) if end), len(lines))
+    spaced = [line for line in bare[:leading] if " " in line]
+    mark = next(filter(None, map(commonest_mark, bare)), None)
     is_csv = suffix(path) in (".csv", ".tsv")
     if spaced and (not is_csv or _read_as_words(spaced)):
-        if mark:
-            raise _unclear(path, " ", mark)
+        if mark or leading < len(lines):
+            raise _unclear(path, " ", mark or ",")
         return " "
     if mark:
         _check_rivals(path, bare, mark, MARKS if is_csv else MARKS + " ")
         return mark
-    if spaced:
+    if spaced and leading == len(lines):
         raise _unclear(path, " ", ",")
-    return "," if is_csv or '""' in bare else " "
+    return "," if is_csv or leading < len(lines) else " "
 
 
 def _read_as_words(lines: list[str]) -> bool:

@@ -36,13 +36,12 @@ def is_item_column(name: str) -> bool:
 
 
 def is_indexed(rows: Sequence[Row]) -> bool:
-    """Whether R or pandas wrote this: a header that starts with no name, then row 0 or 1."""
-    return (
-        len(rows) > 1
-        and is_unnamed(rows[0][0])
-        and bool(filled(rows[0][1:]))
-        and rows[1][0].strip() in ("0", "1")
-    )
+    """Whether a header stands over row numbers that have no name, as R and pandas write it."""
+    names = filled(rows[0][1:])
+    if not is_unnamed(rows[0][0]) or not names:
+        return False
+    listed = all(_ITEM_NAME.fullmatch(letters(name)) for name in names)
+    return listed or len(rows) == 1 or rows[1][0].strip() in ("0", "1")
 
 
 def table_top(rows: Sequence[Row]) -> int | None:
@@ -92,18 +91,20 @@ def has_column_names(first: Row, below: Sequence[Row]) -> bool:
     """Whether a row has the usual names of columns, and no row below it has such items."""
     names = filled(first)
     cells = {cell for row in below for cell in filled(row)}
-    if not names or not cells or not cells.isdisjoint(names):
+    if not names or not cells.isdisjoint(names):
         return False
-    if len(names) > 1 and names == [str(number) for number in range(len(names))]:
+    if cells and len(names) > 1 and names == [str(number) for number in range(len(names))]:
         return not any(map(str.isdigit, cells)) and len(names) >= max(map(len, below))
     if any(_ID_NAME.fullmatch(letters(name)) for name in names):
         return True
+    if len(names) == 1 and not letters(names[0]).startswith(("item", "product")):
+        return False  # a date or a basket may be on sale
     usual = [name for name in names if _is_column_name(name)]
     if names[:2] == ["V1", "V2"]:
         usual = names
     kinds = set(map(_kind, usual)) - {""}
     alike = any(_is_column_name(cell) or _kind(cell) in kinds for cell in cells)
-    return 2 * len(usual) > len(names) and not alike
+    return bool(cells) and 2 * len(usual) > len(names) and not alike
 
 
 def _is_column_name(name: str) -> bool:
@@ -137,8 +138,11 @@ def has_repeated_ids(rows: Sequence[Row]) -> bool:
 def _are_repeated_ids(columns: list[list[str]], position: int) -> bool:
     values, others = columns[position], columns[:position] + columns[position + 1 :]
     ids = _ids(values)
-    distinct = len(set(values))
+    distinct = len(set(ids))
     if not ids or not 1 < distinct < len(values):
+        return False
+    cells = {cell for cells in others for cell in cells}
+    if len(columns) > 3 and 2 * len(cells.intersection(values)) >= distinct:
         return False
     rising = ids == sorted(ids)
     kind = _kind(values[0])
@@ -149,7 +153,6 @@ def _are_repeated_ids(columns: list[list[str]], position: int) -> bool:
             or min(ids) >= 100
             or (rising and not position)
         )
-    cells = {cell for cells in others for cell in cells}
     if not rising or position:
         return False
     if cells.isdisjoint(values):
@@ -178,11 +181,20 @@ def holds_baskets(rows: Sequence[Row], keys: Sequence[int], item: int) -> bool:
     """Whether each transaction has one row, with a list that shares its items with other rows."""
     if len({tuple(row[key] for key in keys) for row in rows}) < 0.9 * len(rows):
         return False
-    cells = {row[item].strip() for row in rows}
-    lists = [{piece.strip(" '\"[]{}") for piece in MARK.split(cell)} for cell in cells]
+    return _are_lists([row[item].strip() for row in rows], at_least=1)
+
+
+def has_list_column(rows: Sequence[Row]) -> bool:
+    """Whether a table has whole baskets in one column, beside a date or a name."""
+    columns = _columns(rows)
+    return len(columns) > 1 and any(_are_lists(cells, at_least=2) for cells in columns)
+
+
+def _are_lists(cells: Sequence[str], at_least: int) -> bool:
+    lists = [{piece.strip(" '\"[]{}") for piece in MARK.split(cell)} for cell in set(cells)]
     counts = Counter(piece for pieces in lists for piece in pieces)
     shared = sum(len(pieces) > 1 and any(counts[p] > 1 for p in pieces) for pieces in lists)
-    return shared > 0 and 3 * shared >= len(lists)
+    return shared >= max(at_least, len(lists) / 3)
 
 
 def _columns(rows: Sequence[Row]) -> list[list[str]]:

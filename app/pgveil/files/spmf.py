@@ -22,7 +22,7 @@ def is_spmf(lines: Sequence[str]) -> bool:
         if not _COMMENT.match(line):
             return commented and _NUMBERS.fullmatch(line) is not None
         commented = True
-    return False
+    return commented
 
 
 def without_comments(block: Block) -> Block:

@@ -29,9 +29,9 @@ def suffix(path: Path) -> str:
 
 
 def read_blocks(
-    path: Path, encoding: str, key: str | None = "source.encoding"
+    path: Path, encoding: str, key: str = "source.encoding"
 ) -> Generator[Block, None, None]:
-    """`key` is the job's key that sets the encoding, if there is one."""
+    """`key` is the job's key that sets the encoding."""
     with open_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         data = gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
@@ -67,7 +67,7 @@ def _read(path: Path, stream: TextIO, first: int) -> str:
     return text + rest
 
 
-def _check(path: Path, text: str, first: int, encoding: str, key: str | None) -> None:
+def _check(path: Path, text: str, first: int, encoding: str, key: str) -> None:
     def line_of(position: int) -> int:
         return first + len(_split(text[: position + 1])) - 1
 
@@ -76,14 +76,14 @@ def _check(path: Path, text: str, first: int, encoding: str, key: str | None) ->
     except UnicodeEncodeError as error:
         raise _undecodable(path, line_of(error.start), encoding, key) from None
     if "\0" in text:
-        message = f"{NUL} If the file is UTF-16: {_advice(key)}"
+        message = f'{NUL} If the file is UTF-16, set {key} = "utf-16".'
         raise fault(path, message, line_of(text.index("\0")))
 
 
-def _undecodable(path: Path, line: int | None, encoding: str, key: str | None) -> InputError:
-    return fault(path, f"this is not {encoding} text. {_advice(key).capitalize()}", line)
-
-
-def _advice(key: str | None) -> str:
-    option = f', or set {key} to its encoding, such as "cp1252" or "utf-16"' if key else ""
-    return f"save it as utf-8{option}."
+def _undecodable(path: Path, line: int | None, encoding: str, key: str) -> InputError:
+    return fault(
+        path,
+        f'this is not {encoding} text. Set {key} to the encoding of the file, such as "cp1252" '
+        'or "utf-16".',
+        line,
+    )

@@ -1,6 +1,7 @@
 """A sheet of a workbook as rows of cells."""
 
 from collections.abc import Generator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,12 +45,13 @@ def _text(rows: Sequence[Sequence[object]]) -> list[list[str]]:
 
 def _choose_sheet(path: Path, book: "CalamineWorkbook", source: Source) -> "CalamineSheet":
     """The named sheet, else the only one with cells, else the only one with the job's columns."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     choices = f"Set source.sheet to one of: {', '.join(book.sheet_names)}."
     if source.sheet is not None:
         if source.sheet not in book.sheet_names:
             raise fault(path, f'there is no sheet "{source.sheet}". {choices}')
-        return book.get_sheet_by_name(source.sheet)
-    sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        return load(source.sheet)
+    sheets = list(map(load, book.sheet_names))
     sheets = [sheet for sheet in sheets if sheet.height] or sheets[:1]
     if len(sheets) > 1 and (names := source.named_columns):
         sheets = [
