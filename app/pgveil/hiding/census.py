@@ -25,6 +25,7 @@ class Census:
         self._part_holders = [rows.holders(part) for part in self._parts]
         self._parts_before = rows.combined(self._parts, self._part_holders)
         self.recount()
+        self.occurrences_before = self.occurrences
 
     def recount(self) -> None:
         patterns = self._situation.policy.patterns

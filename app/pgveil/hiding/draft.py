@@ -15,22 +15,25 @@ from pgveil.hiding.targets import Draw, Standing
 from pgveil.mining.arrays import Mask
 from pgveil.policy import Chance, Itemset
 
+PATIENCE = 60  # steps after which a pattern that is still over its target goes to 0
+
 
 class Draft:
-    def __init__(self, situation: Situation) -> None:
+    def __init__(self, situation: Situation, keepable: Keepable | None = None) -> None:
         self.situation = situation
         self.rows = Rows(situation)
         self.census = Census(situation, self.rows)
         self.treated: set[int] = set()  # the patterns that have needed victims
-        self.stalled = False  # once set, a pattern that is still over its target goes to 0
+        self.bounds: list[float | None] = []  # for each step, the one that came with its victims
         patterns = situation.policy.patterns
         holders = situation.pattern_holders
         self._order = sorted(range(len(patterns)), key=lambda pattern: -len(holders[pattern]))
         self._draws: dict[int, Draw] = {}  # of the patterns that have been above chance
-        self._keepable = situation.worth and Keepable(situation.worth, [p.items for p in patterns])
+        self._keepable = keepable
         self._draw_landings()
 
     def delete(self, victims: Victims) -> None:
+        self.bounds.append(victims.lower_bound)
         self.rows.delete(victims)
         self.census.recount()
         self._draw_landings()
@@ -103,7 +106,7 @@ class Draft:
             choices,
             self.situation.pattern_holders[pattern][self._whole(world, pattern)],
             breakable,
-            most if excess and self.stalled else min(excess, most),
+            most if excess and len(self.bounds) >= PATIENCE else min(excess, most),
             self._draws[pattern].lottery if pattern in self._draws else None,
         )
 

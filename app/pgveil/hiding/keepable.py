@@ -1,12 +1,53 @@
-"""The itemsets worth keeping."""
+"""The frequent itemsets that contain no pattern, and what victims do to them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from pgveil.hiding.situation import Worth
+import numpy as np
+
+from pgveil.hiding.arrays import Positions
+from pgveil.hiding.situation import Numbers, Worth
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.counting import count_supports
+from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.lattice import Lattice
+from pgveil.mining.miner import frequent_itemsets
 from pgveil.policy import Itemset
 
 
 @dataclass(frozen=True)
 class Keepable:
+    """Mines when first asked, and once for all the steps of a decision."""
+
     worth: Worth
     patterns: list[Itemset]
+
+    @cached_property
+    def itemsets(self) -> Itemsets:
+        """Those that a victim could make infrequent, with their supports in all baskets."""
+        worth = self.worth
+        frequent = frequent_itemsets(worth.baskets, worth.min_support)
+        patterns = Itemsets.listed([worth.items[list(items)].tolist() for items in self.patterns])
+        restrictive = np.zeros(worth.baskets.item_count, np.bool_)
+        restrictive[worth.items] = True
+        exposed = frequent.count_of(restrictive) > 0
+        few_to_spare = frequent.supports - worth.min_support < len(worth.transactions)
+        return frequent.select(exposed & few_to_spare & ~Lattice(frequent).containing(patterns))
+
+    @cached_property
+    def _sensitive(self) -> Baskets:
+        return self.worth.baskets.select(self.worth.transactions)
+
+    def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
+        """The sensitive transactions less these rows."""
+        return self._sensitive.without(transactions, self.worth.items[items])
+
+    def slack(self, transactions: Numbers, items: Numbers) -> Positions:
+        """How many more holders each itemset can lose after these rows; below 0 if it is lost."""
+        changed = np.unique(transactions)
+        before = count_supports(self.itemsets, self._sensitive.select(changed))
+        after = count_supports(self.itemsets, self.baskets(transactions, items).select(changed))
+        return self.itemsets.supports - self.worth.min_support - before + after
+
+    def lost(self, transactions: Numbers, items: Numbers) -> int:
+        return int(np.count_nonzero(self.slack(transactions, items) < 0))

@@ -6,17 +6,19 @@ are already known break a target in the merge, the run can only add no further h
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
 from pgveil.hiding.draft import Draft
+from pgveil.hiding.keepable import Keepable
 from pgveil.hiding.problem import Strategy, Victims
 from pgveil.hiding.restoring import restore_needless
 from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, UNPUBLISHED, Marks, World
 from pgveil.hiding.situation import Decision, Situation
 from pgveil.hiding.strategies import STRATEGIES, fewest
 
-PATIENCE = 60  # steps after which a pattern that is still over its target has stalled
+OPTIMIZING = ("fewest", "preserve")  # the strategies that promise to do no worse than scs
 
 # From the mildest means to the last resort. Retracting a row does nothing for the merge, so even
 # an unpublished row of sensitivity 0 goes before a published one.
@@ -31,39 +33,35 @@ MEANS = (
 
 def decide(situation: Situation, strategy: str) -> Decision:
     """Choose the new victims. The same situation always gives the same decision."""
-    draft = Draft(situation)
-    before = draft.census.occurrences
-    bounds = _settle(draft, STRATEGIES[strategy])
-    if len(bounds) > 1:
-        restore_needless(draft)
-        _settle(draft, STRATEGIES[strategy])  # a transaction back in sight moves chance
-    victims = draft.rows.victims()
-    decision = Decision(
-        victims.transactions,
-        victims.items,
-        supports=[standing.support for standing in draft.census.standings[World.CURRENT]],
-        already_out=list(map(_taken_back, before, draft.census.occurrences)),
-        left_alone=[pattern not in draft.treated for pattern in range(len(before))],
-    )
+    keepable = None
+    if strategy == "preserve" and situation.worth:
+        keepable = Keepable(situation.worth, [p.items for p in situation.policy.patterns])
+    draft = _finished(situation, strategy, keepable)
+    bounds = draft.bounds
+    if strategy in OPTIMIZING and len(bounds) > 1:  # the best steps need not make the best whole
+        draft = min(draft, _finished(situation, "scs"), key=lambda draft: _harm(draft, keepable))
+    decision = _decision(draft)
     if strategy != "fewest":
         return decision
     bound = _lower_bound(situation, bounds)
-    weight = float(draft.rows.victims(FREE).weight(situation.policy.sensitivities))
-    return replace(decision, lower_bound=bound, proven=math.isclose(weight, bound))
+    return replace(decision, lower_bound=bound, proven=math.isclose(_weight(draft), bound))
 
 
-def _settle(draft: Draft, strategy: Strategy) -> list[float | None]:
-    """Delete until every target holds, and give the lower bound that came with each step.
+def _finished(situation: Situation, strategy: str, keepable: Keepable | None = None) -> Draft:
+    draft = Draft(situation, keepable)
+    _settle(draft, STRATEGIES[strategy])
+    if (len(draft.bounds) > 1 or strategy in OPTIMIZING) and restore_needless(draft):
+        _settle(draft, STRATEGIES[strategy])  # a transaction back in sight moves chance
+    return draft
 
-    Deletions move targets, so this can take several steps. A strategy that finds no victim ends
-    them, and the release then fails its recount.
+
+def _settle(draft: Draft, strategy: Strategy) -> None:
+    """Delete until every target holds. Deletions move targets, so this can take several steps.
+
+    A strategy that finds no victim ends them, and the release then fails its recount.
     """
-    bounds: list[float | None] = []
     while victims := _step(draft, strategy):
         draft.delete(victims)
-        bounds.append(victims.lower_bound)
-        draft.stalled = len(bounds) >= PATIENCE
-    return bounds
 
 
 def _step(draft: Draft, strategy: Strategy) -> Victims | None:
@@ -71,6 +69,32 @@ def _step(draft: Draft, strategy: Strategy) -> Victims | None:
         if problem := draft.problem(world, mark):
             return strategy(problem) if mark == FREE else fewest(problem)
     return None
+
+
+def _weight(draft: Draft) -> Fraction:
+    return draft.rows.victims(FREE).weight(draft.situation.policy.sensitivities)
+
+
+def _harm(draft: Draft, keepable: Keepable | None) -> tuple[int, int, int, Fraction]:
+    victims = draft.rows.victims()
+    lost = keepable.lost(victims.transactions, victims.items) if keepable else 0
+    return (
+        len(draft.rows.victims(RETRACTABLE)),
+        len(draft.rows.victims(SPARED)),
+        lost,
+        _weight(draft),
+    )
+
+
+def _decision(draft: Draft) -> Decision:
+    victims, census = draft.rows.victims(), draft.census
+    return Decision(
+        victims.transactions,
+        victims.items,
+        supports=[standing.support for standing in census.standings[World.CURRENT]],
+        already_out=list(map(_taken_back, census.occurrences_before, census.occurrences)),
+        left_alone=[pattern not in draft.treated for pattern in range(len(census.occurrences))],
+    )
 
 
 def _taken_back(before: Marks, after: Marks) -> int:

@@ -10,11 +10,14 @@ from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, World
 from pgveil.mining.arrays import Mask
 
 
-def restore_needless(draft: Draft) -> None:
-    """The rows that are the worst to lose have the first claim on any room under a target."""
+def restore_needless(draft: Draft) -> bool:
+    """Tell whether any went back. The rows that are worst to lose have first claim on any room."""
+    restored = False
     for mark in (RETRACTABLE, SPARED, FREE):
         while len(draft.rows.victims(mark)) and _Sweep(draft, mark).run():
             draft.census.recount()
+            restored = True
+    return restored
 
 
 class _Sweep:
