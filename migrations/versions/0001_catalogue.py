@@ -22,7 +22,7 @@ CREATE TABLE pgveil.runs (
         CHECK (outcome IN ('running', 'published', 'unchanged', 'failed', 'interrupted')),
     policy_hash text NOT NULL,
     counts jsonb,
-    phases jsonb,
+    phases json,  -- not jsonb, which would lose their order
     error text,
     UNIQUE (job_id, id)
 )

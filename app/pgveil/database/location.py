@@ -39,10 +39,16 @@ def locate(option: str | None, job_database: str | None) -> Location:
         return _named(url, "DATABASE_URL")
     if variables := [name for name in _LIBPQ_VARIABLES if os.environ.get(name)]:
         return Location(f"the database named by {' and '.join(variables)}", "")
+    return _embedded()
+
+
+def _embedded() -> Location:
     return Location(f"the embedded server in {home()}")
 
 
 def _named(text: str, origin: str) -> Location:
+    if text == "embedded":
+        return _embedded()
     conninfo = _SQLALCHEMY_SCHEME.sub("postgresql://", text.strip())
     parameters = _parse(conninfo)
     if parameters is None:

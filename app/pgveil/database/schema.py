@@ -19,7 +19,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
 metadata = MetaData(schema="pgveil")
 
@@ -56,7 +56,7 @@ Table(
     _required("outcome", Text),
     _required("policy_hash", Text),
     Column("counts", JSONB),
-    Column("phases", JSONB),
+    Column("phases", JSON),
     Column("error", Text),
     UniqueConstraint("job_id", "id"),
     CheckConstraint(

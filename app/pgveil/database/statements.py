@@ -48,5 +48,5 @@ def execute(
     # Binary mode uses the extended protocol, where a user's query cannot be several statements.
     cursor = connection.cursor(binary=True)
     for text in template(name).split(";\n"):
-        cursor.execute(compose(text, field), parameters if "%(" in text else None, prepare=False)
+        cursor.execute(compose(text, field), parameters, prepare=False)
     return cursor

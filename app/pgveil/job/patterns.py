@@ -9,6 +9,7 @@ from fractions import Fraction
 from pgveil import limits
 from pgveil.errors import InputError
 from pgveil.job.model import Hide, Job
+from pgveil.job.source import Source
 from pgveil.policy import Chance, Confidence, Itemset, Pattern, Policy, Target, Threshold
 from pgveil.suggest import fold
 
@@ -42,7 +43,11 @@ class Brief:
 def read_brief(job: Job) -> Brief:
     if job.hide is None:
         raise InputError("The job has no [hide] table. Add one with `below` and `patterns`.")
-    secrets = list(_secrets(job.hide))
+    if job.hide.strategy == "preserve" and job.mining.min_support is None:
+        raise InputError(
+            'The strategy "preserve" needs to know what to keep. Set min_support in [mining].'
+        )
+    secrets = list(_secrets(job.hide, job.source))
     _check_count(len(secrets))
     identity = _identity(job.hide)
     first: dict[str, tuple[str, str]] = {}
@@ -75,7 +80,7 @@ def _identity(hide: Hide) -> Callable[[str], str]:
     return fold if hide.variants == "same" else str
 
 
-def _secrets(hide: Hide) -> Iterator[Secret]:
+def _secrets(hide: Hide, source: Source) -> Iterator[Secret]:
     for index, pattern in enumerate(hide.patterns):
         yield Secret(f"hide.patterns[{index}]", pattern.items, pattern.below or hide.below)
     for index, rule in enumerate(hide.rules):
@@ -83,9 +88,13 @@ def _secrets(hide: Hide) -> Iterator[Secret]:
         items = rule.antecedent + rule.consequent
         yield Secret(f"hide.rules[{index}]", items, below, rule.confidence_below, rule.antecedent)
     if hide.file:
+        from pgveil.files.reader import item_names
         from pgveil.files.rules import read_patterns
 
-        for line, items in read_patterns(hide.file, hide.encoding):
+        names = item_names(source)  # SPMF writes rules by number even where the source has names
+        for line, given in read_patterns(hide.file, hide.encoding):
+            numbered = all(item in names for item in given)
+            items = tuple(names[item] for item in given) if numbered else given
             yield Secret(f"hide.file:{line}", items, hide.below)
 
 

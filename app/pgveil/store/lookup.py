@@ -1,0 +1,110 @@
+"""From the lookup tables to a situation for the planner, and from its decision back to rows."""
+
+import numpy as np
+from psycopg.sql import Literal
+
+from pgveil.hiding.situation import Decision, Numbers, Sight, Situation, State
+from pgveil.policy import Chance, Share
+from pgveil.store import copying
+from pgveil.store.holders import Holders, integers, unite
+from pgveil.store.policies import Installed
+from pgveil.store.records import Loaded, Published
+from pgveil.store.workspace import Workspace
+
+
+class Lookup:
+    """Builds the lookup tables and reads them. `past` is None where there is no ledger to keep."""
+
+    def __init__(self, workspace: Workspace, installed: Installed, past: Published | None) -> None:
+        self._workspace = workspace
+        self._policy = installed.policy
+        self._spellings = installed.spellings
+        self._build()
+        self._sizes = integers(workspace.row("lookup.sizes")[0])
+        self._holders = {
+            item_id: Holders.all(integers(ranks), State.PUBLISHED if past else State.NEW)
+            for item_id, ranks in workspace.execute("lookup.item_holders")
+        }
+        self._earlier: list[Holders] = []
+        workspace.execute("victims.create")
+        if past:
+            self._recall(past)
+
+    def situation(self, loaded: Loaded) -> Situation:
+        policy = self._policy
+        spelt: list[list[Holders]] = [[] for _ in policy.items]
+        supports = np.zeros(len(policy.items), dtype=np.int32)
+        for spelling in self._spellings:
+            supports[spelling.item] += spelling.support
+            if spelling.item_id in self._holders:
+                spelt[spelling.item].append(self._holders[spelling.item_id])
+        items = list(map(unite, spelt))
+        sent = dict(self._workspace.execute("lookup.pattern_holders").fetchall())
+        current = merged = self._sight(loaded, items, merged=False)
+        if self._workspace.row("victims.any_retracted")[0]:
+            merged = self._sight(loaded, items, merged=True)
+        return Situation(
+            policy,
+            pattern_holders=[integers(sent.get(number)) for number in range(len(policy.patterns))],
+            item_holders=[holders.ranks for holders in items],
+            item_states=[holders.states for holders in items],
+            item_supports=supports,
+            sizes=self._sizes,
+            current=current,
+            merged=merged,
+            seed=self._workspace.secret,
+        )
+
+    def add_victims(self, decision: Decision) -> None:
+        """A victim goes in every spelling that still stands."""
+        order = np.argsort(decision.items, kind="stable")
+        bounds = np.searchsorted(decision.items[order], np.arange(1, len(self._policy.items)))
+        chosen = np.split(decision.transactions[order], bounds)
+        rows: list[Numbers] = [np.empty((3, 0), dtype=np.int32)]
+        for item_id, item, _, _ in self._spellings:
+            if len(chosen[item]) and (holders := self._holders.get(item_id)):
+                hit = np.isin(holders.ranks, chosen[item]) & (holders.states < State.HIDDEN)
+                ranks, published = holders.ranks[hit], holders.states[hit] == State.PUBLISHED
+                rows.append(np.stack([ranks, np.full_like(ranks, item_id), published]))
+        self._workspace.execute("victims.create_chosen")
+        copying.copy(self._workspace, "victims.copy_chosen", copying.binary(*np.hstack(rows)))
+        self._workspace.execute("victims.add_chosen")
+
+    def _build(self) -> None:
+        parameters = {
+            "restrictive": [spelling.item_id for spelling in self._spellings],
+            "shortest": min(len(pattern.items) for pattern in self._policy.patterns),
+        }
+        self._workspace.execute("lookup.build", parameters)
+        lookups = ("sensitive", "pattern", "item")
+        self._workspace.worn |= {f"{lookup}_transactions" for lookup in lookups}
+
+    def _recall(self, past: Published) -> None:
+        workspace = self._workspace
+        workspace.execute("victims.recall")
+        unpublished = workspace.execute("victims.unpublished", scope=workspace.scope(past.stale))
+        for item_id, ranks in unpublished:
+            self._holders[item_id].mark(integers(ranks), State.NEW)
+        for item_id, retracted, ranks in workspace.execute("victims.earlier"):
+            state = State.RETRACTED if retracted else State.HIDDEN
+            if item_id in self._holders:
+                self._holders[item_id].mark(integers(ranks), state)
+            else:
+                self._earlier.append(Holders.all(integers(ranks), state))
+
+    def _sight(self, loaded: Loaded, items: list[Holders], merged: bool) -> Sight:
+        workspace, patterns = self._workspace, self._policy.patterns
+        sizes = self._sizes.copy()
+        for holders in (*self._holders.values(), *self._earlier):
+            sizes[holders.ranks] -= 1
+        for holders in (*items, *self._earlier):
+            sizes[holders.in_sight(merged)] += 1
+        # Each of these counts is a pass over data, made only if some target depends on it.
+        transactions, supports = loaded.transactions, {}
+        if any(isinstance(target, Share | Chance) for one in patterns for target in one.targets):
+            transactions -= workspace.row("victims.emptied", merged=Literal(merged))[0]
+        if any(pattern.parts() for pattern in patterns):
+            rows = workspace.compose("victims.in_sight", merged=Literal(merged))
+            workspace.execute("verify.count", rows=rows)
+            supports = {tuple(part): count for part, count in workspace.execute("verify.counts")}
+        return Sight(transactions, sizes, supports)

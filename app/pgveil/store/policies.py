@@ -1,0 +1,70 @@
+"""The job's policy in the database."""
+
+import hmac
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from psycopg.sql import Identifier
+
+from pgveil.job.model import Job
+from pgveil.job.patterns import Brief
+from pgveil.job.spellings import match_spellings
+from pgveil.policy import Chance, Confidence, Count, Policy, Share
+from pgveil.store.workspace import Workspace
+
+
+class Spelling(NamedTuple):
+    """An item of the loaded source that is a restrictive item."""
+
+    item_id: int
+    item: int
+    name: str
+    support: int
+
+
+@dataclass(frozen=True)
+class Installed:
+    policy: Policy
+    spellings: list[Spelling]
+
+
+def policy_hash(workspace: Workspace, job: Job, brief: Brief) -> str:
+    """Salted, since a list of products is short enough to guess from."""
+    hide = brief.hide
+    settings = (hide.strategy, hide.variants, hide.absent, job.sensitivity, job.mining.min_support)
+    text = repr((brief.policy, brief.places, settings))
+    return hmac.new(workspace.secret, text.encode(), "sha256").hexdigest()[:32]
+
+
+def install(workspace: Workspace, brief: Brief) -> Installed:
+    """Check the policy against the loaded source, and put it where statements can join it."""
+    policy = brief.policy
+    spellings = match_spellings(brief, dict(workspace.execute("policy.supports").fetchall()))
+    costs = (Decimal(cost.numerator) / cost.denominator for cost in policy.sensitivities)
+    patterns = list(enumerate(policy.patterns))
+    tables: dict[str, Iterable[tuple[object, ...]]] = {
+        "sensitivities": zip(range(len(policy.items)), policy.items, costs, strict=True),
+        "spellings": spellings.items(),
+        "patterns": ((number, pattern.label) for number, pattern in patterns),
+        "pattern_items": ((number, item) for number, pattern in patterns for item in pattern.items),
+        "targets": _targets(policy),
+    }
+    workspace.execute("policy.clear")
+    for name, rows in tables.items():
+        statement = workspace.compose("policy.copy", table=Identifier("pgveil", name))
+        with workspace.connection.cursor().copy(statement) as copying:
+            for row in rows:
+                copying.write_row((workspace.id, *row))
+    return Installed(policy, [Spelling(*row) for row in workspace.execute("policy.prepare")])
+
+
+def _targets(policy: Policy) -> Iterator[tuple[object, ...]]:
+    for number, pattern in enumerate(policy.patterns):
+        for place, target in enumerate(pattern.targets):
+            kind = {Count: "count", Share: "share", Chance: "chance", Confidence: "confidence"}
+            value = Fraction(1 if isinstance(target, Chance) else target.value)
+            antecedent = list(target.antecedent) if isinstance(target, Confidence) else None
+            yield number, place, kind[type(target)], value.numerator, value.denominator, antecedent

@@ -1,0 +1,117 @@
+"""A table or query as a source. It is read inside the server and never written to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import psycopg
+from psycopg.sql import SQL, Composable, Identifier, Literal
+
+from pgveil.errors import InputError
+from pgveil.job.model import Job
+from pgveil.store.shape import Column, Shape
+from pgveil.store.workspace import Workspace, listed
+from pgveil.suggest import nearest
+
+
+@dataclass(frozen=True)
+class Relation:
+    oid: int
+    name: Identifier
+    stored: bool  # a table, which reads the same each time within one snapshot
+    columns: dict[str, Column]
+    textual: frozenset[str]  # the columns that can be blank
+
+
+def describe_source(workspace: Workspace, job: Job) -> tuple[Relation, Shape]:
+    source = job.source
+    relation = open_relation(workspace, source.table, source.query)
+    key = _pick(relation, "source.transaction", source.transaction)
+    (item,) = _pick(relation, "source.item", [source.item or ""])
+    columns = _pick(relation, "release.columns", job.release.columns)
+    if len({*key, item, *columns}) < len(key) + 1 + len(columns):
+        raise InputError(
+            "A column is named twice among source.transaction, source.item and release.columns. "
+            "Name each once: the key and the item are always released."
+        )
+    # Items are equal only byte for byte, and "C" is also the quickest order to index.
+    return relation, Shape(key, replace(item, collation='"C"') if item.collation else item, columns)
+
+
+def open_relation(workspace: Workspace, table: str | None, query: str | None) -> Relation:
+    if table is None:
+        try:
+            workspace.execute("source.define_query", query=SQL(query or ""))
+        except psycopg.errors.InsufficientPrivilege:
+            raise
+        except (psycopg.ProgrammingError, psycopg.NotSupportedError, psycopg.DataError) as error:
+            raise InputError(
+                f"source.query must be one SELECT that runs: {error.diag.message_primary}."
+            ) from None
+        table = workspace.table("tmp_query").as_string()
+    oid, schema, name, stored = find_relation(workspace, table)
+    rows = workspace.execute("source.columns", {"relation": oid}).fetchall()
+    columns = {name: Column(name, kind, collation) for name, kind, collation, _ in rows}
+    textual = frozenset(name for name, _, _, is_text in rows if is_text)
+    return Relation(oid, Identifier(schema, name), stored, columns, textual)
+
+
+def present(workspace: Workspace, relation: Relation, ignore: Sequence[str]) -> int:
+    """Offer the usable lines as the scratch view `incoming`, and count all lines."""
+    shape = workspace.shape
+    named = [(Identifier(column.name), stored) for stored, column in shape.stored()]
+    lines: Composable = workspace.compose(
+        "source.renamed",
+        columns=listed(SQL("{} AS {}").format(*pair) for pair in named),
+        relation=relation.name,
+    )
+    if not relation.stored:
+        workspace.execute("source.create_result", lines=lines)
+        with workspace.connection.transaction():
+            workspace.execute("session.read_only")
+            workspace.execute("source.fill_result", lines=lines)
+        lines = workspace.compose("source.result")
+    present = [
+        workspace.compose(
+            "source.not_blank" if column.name in relation.textual else "source.not_null",
+            column=stored,
+        )
+        for stored, column in shape.stored_row()
+    ]
+    if ignore:
+        present.append(workspace.compose("source.not_ignored", items=listed(map(Literal, ignore))))
+    (count,) = workspace.row("source.present", lines=lines, usable=SQL(" AND ").join(present))
+    return int(count)
+
+
+def find_relation(workspace: Workspace, name: str) -> tuple[int, str, str, bool]:
+    """A relation by its name as SQL would read it, or exactly as it is spelt."""
+    try:
+        with workspace.connection.transaction():
+            (oid,) = workspace.row("source.as_sql_reads", {"name": name})
+    except psycopg.errors.InsufficientPrivilege:
+        raise
+    except (psycopg.ProgrammingError, psycopg.NotSupportedError):  # not a name in SQL's syntax
+        oid = None
+    found = workspace.execute("source.find", {"name": name, "oid": oid}).fetchall()
+    if len(found) > 1:
+        raise InputError(f'Two tables answer to {name}. Write it as SQL would: \'"a"."B"\'.')
+    if not found:
+        known = [known for (known,) in workspace.execute("source.relations")]
+        advice = nearest(name, known) or "Check the name, its schema and the database."
+        raise InputError(f"There is no table or view {name}. {advice}")
+    return tuple(found[0])
+
+
+def _pick(relation: Relation, place: str, names: Sequence[str]) -> tuple[Column, ...]:
+    picked = []
+    for name in names:
+        alike = [
+            known
+            for known in relation.columns
+            if known.lower() == name.lower() or Identifier(known).as_string() == name
+        ]
+        if name not in alike and len(alike) != 1:
+            advice = nearest(name, relation.columns) or f"It has {', '.join(relation.columns)}."
+            raise InputError(f'{place}: the source has no column "{name}". {advice}')
+        picked.append(relation.columns[name if name in alike else alike[0]])
+    return tuple(picked)

@@ -1,0 +1,120 @@
+"""One job's corner of the database, and the names that its statements may use."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from psycopg import Connection, Cursor
+from psycopg.sql import SQL, Composable, Composed, Identifier, Literal
+
+from pgveil.database import statements
+from pgveil.store.shape import BASKETS, Shape
+
+
+@dataclass
+class Workspace:
+    """Runs statements from sql/ for a job. sql/README.md lists the {fields} that it fills."""
+
+    connection: Connection[Any]
+    id: int
+    name: str
+    secret: bytes = field(repr=False)
+    shape: Shape = BASKETS
+    origin: int = 0  # the OID of a source that is a table or query
+    worn: set[str] = field(default_factory=set)  # tables that have dead rows once this commits
+
+    @property
+    def view(self) -> Identifier:
+        return Identifier("released", self.name)
+
+    def table(self, name: str) -> Identifier:
+        return Identifier("pgveil", f"job_{self.id}_{name}")
+
+    def execute(
+        self, name: str, parameters: statements.Parameters | None = None, **fields: Composable
+    ) -> Cursor[Any]:
+        return statements.execute(self.connection, name, parameters, self._field, **fields)
+
+    def row(
+        self, name: str, parameters: statements.Parameters | None = None, **fields: Composable
+    ) -> tuple[Any, ...]:
+        (row,) = self.execute(name, parameters, **fields).fetchall()
+        return tuple(row)
+
+    def compose(self, name: str, **fields: Composable) -> Composed:
+        return statements.compose(
+            statements.template(name), lambda key: fields.get(key) or self._field(key)
+        )
+
+    def scope(self, everything: bool, table: str = "pending") -> Composable:
+        """A condition on a row's key: any transaction, or one of those in a table."""
+        return SQL("true") if everything else self.compose("load.among", keys=self.table(table))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One snapshot, all or nothing. Its scratch tables do not outlive it."""
+        with self.connection.transaction():
+            self.execute("session.one_snapshot")
+            yield
+            self.drop("tmp_")
+
+    def drop(self, prefix: str) -> None:
+        """Drop those of the job's tables and views whose names start with a prefix."""
+        wanted = {"prefix": f"job_{self.id}_{prefix}"}
+        found = self.execute("catalogue.relations", wanted).fetchall()
+        for statement, views in (("catalogue.drop_views", True), ("catalogue.drop_tables", False)):
+            if names := [Identifier("pgveil", name) for name, view in found if view == views]:
+                self.execute(statement, names=listed(names))
+
+    def vacuum(self) -> None:
+        if self.worn:
+            self.execute("catalogue.vacuum", names=listed(map(self.table, sorted(self.worn))))
+            self.worn.clear()
+
+    def _field(self, name: str) -> Composable:
+        shape = self.shape
+        match name.split("."):
+            case ["job"]:
+                return Literal(self.id)
+            case ["view"]:
+                return self.view
+            case [*alias, "key"]:
+                return listed(Identifier(*alias, column) for column in shape.stored_key)
+            case ["key_columns"]:
+                return listed(_declarations(shape)[: len(shape.key)])
+            case ["item_type"]:
+                return SQL(shape.item.type)
+            case ["item_declaration"]:
+                return shape.item.declaration
+            case ["and_values"]:
+                return trailing(column.stored_as for column in shape.columns)
+            case ["and_value_columns"]:
+                return trailing(_declarations(shape)[len(shape.key) + 1 :])
+            case ["line_hash"]:
+                return self._line_hash()
+            case ["lines"] if not shape.columns:
+                return self.table("transaction_items")
+            case ["constraint", constraint]:
+                return Identifier(f"job_{self.id}_{constraint}")
+            case parts:
+                return self.table("_".join(parts))
+
+    def _line_hash(self) -> Composable:
+        hashed: Composable = SQL("0")
+        for column in (Identifier("item"), *(one.stored_as for one in self.shape.columns)):
+            hashed = self.compose("load.hash", column=column, seed=hashed)
+        return hashed
+
+
+def listed(parts: Iterable[Composable]) -> Composed:
+    return SQL(", ").join(parts)
+
+
+def trailing(parts: Iterable[Composable]) -> Composed:
+    """The rest of a list, which may be nothing: each part with a comma before it."""
+    return Composed([SQL(", ") + part for part in parts])
+
+
+def _declarations(shape: Shape) -> list[Composed]:
+    return [SQL("{} {}").format(name, column.declaration) for name, column in shape.stored()]

@@ -1,0 +1,98 @@
+"""What `run` and `plan` report. Item names are the secret, so `repr` leaves them out."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class PatternEffect:
+    label: str
+    items: list[str] = field(repr=False)
+    targets: list[str]
+    support_before: int
+    support_after: int
+    already_out: int  # published occurrences that this run takes back
+    left_alone: bool  # it met its targets with no new victim
+
+
+@dataclass(frozen=True)
+class ItemEffect:
+    label: str
+    item: str = field(repr=False)
+    deletions: int
+    lines: int
+    sums: dict[str, str] = field(repr=False)  # exact decimals, for each numeric released column
+
+
+@dataclass(frozen=True)
+class LostItemset:
+    items: list[str] = field(repr=False)
+    support: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One strategy's line in `plan --compare`."""
+
+    strategy: str
+    deletions: int
+    lost_itemsets: int | None
+    seconds: float
+
+
+@dataclass
+class Summary:
+    job: str
+    database: str
+    view: str
+    strategy: str
+    transactions: int
+    items: int
+    rows: int
+    skipped_rows: int
+    outcome: Literal["published", "unchanged", "planned"] = "planned"
+    deletions: int = 0  # rows of the source that the release lacks, earlier victims included
+    new_deletions: int = 0
+    already_out: int = 0  # those of the new victims that had been published
+    protected_deletions: int = 0  # deletions of items that have sensitivity 0
+    inserted: int = 0  # rows added to the view
+    removed: int = 0
+    sanitization_rate: float = 0.0
+    dissimilarity: float = 0.0
+    lower_bound: float | None = None
+    proven: bool | None = None
+    patterns: list[PatternEffect] = field(default_factory=list)
+    victims: list[ItemEffect] = field(default_factory=list)
+    lost_itemsets: int | None = None
+    lost: list[LostItemset] = field(default_factory=list)
+    comparison: list[Trial] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+    phases: dict[str, float] = field(default_factory=dict)
+
+    def counts(self) -> dict[str, int]:
+        """What the run history keeps."""
+        names = "transactions items rows deletions new_deletions already_out inserted removed"
+        return {name: getattr(self, name) for name in names.split()}
+
+    def lasting(self) -> dict[str, Any]:
+        """The part that stays true until the next release, as JSON."""
+        whole = asdict(self)
+        for pattern in whole["patterns"]:
+            pattern.update(already_out=0, left_alone=False)
+        names = "deletions protected_deletions sanitization_rate dissimilarity patterns victims"
+        return {name: whole[name] for name in names.split()}
+
+    def recall(self, lasting: dict[str, Any]) -> None:
+        vars(self).update(lasting)
+        self.patterns = [PatternEffect(**pattern) for pattern in lasting["patterns"]]
+        self.victims = [ItemEffect(**item) for item in lasting["victims"]]
+
+    def as_json(self, names: bool) -> dict[str, Any]:
+        whole = asdict(self)
+        if not names:
+            for entry in whole["patterns"] + whole["lost"]:
+                del entry["items"]
+            for entry in whole["victims"]:
+                del entry["item"], entry["sums"]  # a sum over a count is a price, which is a name
+        return whole

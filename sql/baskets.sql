@@ -1,0 +1,41 @@
+-- Whole transactions for the miner: a row each, with item numbers as packed 32-bit integers.
+
+-- name: names
+-- Ids count from 1 without a gap.
+SELECT name FROM {items} ORDER BY item_id;
+
+-- name: source
+SELECT {key}, string_agg(int4send(item_id - 1), '') AS items FROM {transaction_items} GROUP BY {key};
+
+-- name: source_only
+SELECT items FROM ({source}) AS source;
+
+-- name: source_with_victims
+-- Also what earlier victims left of a transaction, where it has any, and its rank or -1.
+SELECT items, left_over, coalesce(rank, -1)
+FROM ({source}) AS source
+LEFT JOIN (
+    SELECT {key},
+           coalesce(string_agg(int4send(item_id - 1), '') FILTER (WHERE new IS NULL), '') AS left_over
+    FROM {transaction_items} LEFT JOIN {tmp.victims} USING ({key}, item_id)
+    WHERE ({key}) IN (SELECT {key} FROM {tmp.victims})
+    GROUP BY {key}) AS earlier USING ({key})
+LEFT JOIN {sensitive_transactions} USING ({key});
+
+-- name: released_names
+-- Read through the view, as a reader would: someone may have edited the release.
+SELECT item::text FROM (SELECT DISTINCT item FROM {view} AS v ({key}, item)) AS items
+WHERE item IS NOT NULL;
+
+-- name: release
+SELECT {key}, string_agg(int4send(place::integer - 1), '') AS released
+FROM (SELECT {key}, item FROM {view} AS v ({key}, item)) AS v
+JOIN unnest({names}::{item_type}[]) WITH ORDINALITY AS known (item, place) USING (item)
+GROUP BY {key};
+
+-- name: release_only
+SELECT released FROM ({release}) AS release;
+
+-- name: source_and_release
+SELECT coalesce(items, ''), coalesce(released, '')
+FROM ({source}) AS source FULL JOIN ({release}) AS release USING ({key});

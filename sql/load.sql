@@ -1,0 +1,156 @@
+-- The loaded source, in normal form. All but "items" can be read again from the source, so they are
+-- unlogged: a crash empties them, and the next command loads them anew.
+
+-- name: create_items
+-- Every item that the source has ever held. Ids never change, as the ledger refers to them.
+CREATE TABLE IF NOT EXISTS {items} (
+    item_id integer PRIMARY KEY,
+    name text COLLATE "C" NOT NULL UNIQUE CHECK (name <> ''),
+    support integer NOT NULL DEFAULT 0 CHECK (support >= 0)
+);
+
+-- name: drop
+DROP TABLE IF EXISTS {all_lines}, {transaction_items}, {transactions}, {pending},
+    {sensitive_transactions}, {pattern_transactions}, {item_transactions};
+
+-- name: create
+-- Keys come after the first load, when they cost a fraction of what they would row by row.
+CREATE UNLOGGED TABLE {transactions} (
+    {key_columns},
+    digest bigint NOT NULL,
+    -- Rises in the order of first appearance in a file. Null where the key gives the order.
+    position bigint
+);
+CREATE UNLOGGED TABLE {transaction_items} ({key_columns}, item_id integer NOT NULL);
+-- Transactions that have changed, come or gone since the last run.
+CREATE UNLOGGED TABLE {pending} ({key_columns}, PRIMARY KEY ({key}));
+
+-- name: create_of_lines
+-- Only with release.columns. Equal lines are separate lines, so there is no primary key.
+CREATE UNLOGGED TABLE {lines} ({key_columns}, item_id integer NOT NULL{and_value_columns});
+
+-- name: add_primary_keys
+ALTER TABLE {transactions} ADD PRIMARY KEY ({key});
+ALTER TABLE {transaction_items} ADD PRIMARY KEY ({key}, item_id);
+
+-- name: add_foreign_keys
+ALTER TABLE {transaction_items}
+    ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions},
+    ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items};
+
+-- name: add_foreign_keys_of_lines
+CREATE INDEX IF NOT EXISTS {constraint.lines_by_row} ON {lines} ({key}, item_id);
+ALTER TABLE {lines}
+    ADD CONSTRAINT of_row FOREIGN KEY ({key}, item_id) REFERENCES {transaction_items};
+
+-- name: drop_foreign_keys
+ALTER TABLE {transaction_items} DROP CONSTRAINT of_transaction, DROP CONSTRAINT of_item;
+
+-- name: drop_foreign_keys_of_lines
+ALTER TABLE {lines} DROP CONSTRAINT of_row;
+
+-- name: analyze
+ANALYZE {items} (item_id);
+ANALYZE {transactions} ({key});
+ANALYZE {transaction_items};
+
+-- name: has_rows
+SELECT EXISTS (SELECT FROM {transactions});
+
+-- name: totals
+SELECT sum(digest), count(*) FROM {transactions};
+
+-- name: count_items
+CREATE UNLOGGED TABLE {tmp.supports} AS
+SELECT item_id, count(*) AS counted FROM {transaction_items} GROUP BY item_id;
+UPDATE {items} i SET support = coalesce(counted, 0)
+FROM {items} every LEFT JOIN {tmp.supports} USING (item_id)
+WHERE i.item_id = every.item_id AND i.support <> coalesce(counted, 0);
+SELECT count(*), sum(counted)::bigint FROM {tmp.supports};
+
+-- name: among
+({key}) IN (SELECT {key} FROM {keys});
+
+-- Basket files: the client numbers and hashes the rows, and sends those past the last load.
+
+-- name: item_ids
+SELECT name, item_id FROM {items};
+
+-- name: copy_items
+COPY {items} (item_id, name) FROM STDIN;
+
+-- name: copy_transactions
+COPY {transactions} ({key}, digest) FROM STDIN (FORMAT binary);
+
+-- name: copy_transaction_items
+COPY {transaction_items} FROM STDIN (FORMAT binary);
+
+-- name: note_appended
+INSERT INTO {pending} SELECT {key} FROM {transactions} WHERE {key} > %(known)s;
+
+-- name: digest_of_first
+SELECT sum(digest)
+FROM (SELECT digest FROM {transactions} ORDER BY position, {key} LIMIT %(count)s) AS first;
+
+-- Sources with keys: one pass gives each transaction a digest, and only those that differ are read
+-- again and written.
+
+-- name: hash
+-- Chained through the seed, so that it matters which line a value is on. The prefix sets null apart.
+hashtextextended(coalesce('=' || {column}::text COLLATE "C", ''), {seed});
+
+-- name: survey
+CREATE UNLOGGED TABLE {tmp.seen} AS
+SELECT {key}, hashtextextended(ROW({key}, sum({line_hash}))::text, 0) AS digest,
+       min(position) AS position, count(*) AS lines
+FROM {tmp.incoming} GROUP BY {key};
+ANALYZE {tmp.seen} ({key});
+SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
+
+-- name: find_changed
+CREATE UNLOGGED TABLE {tmp.changed} AS
+SELECT {key}, t.digest IS NOT NULL AS known, coalesce(lines, 0) AS lines
+FROM {tmp.seen} s FULL JOIN {transactions} t USING ({key})
+WHERE s.digest IS DISTINCT FROM t.digest;
+ANALYZE {tmp.changed};
+INSERT INTO {pending} SELECT {key} FROM {tmp.changed} ON CONFLICT DO NOTHING;
+SELECT count(*), count(*) FILTER (WHERE known), coalesce(sum(lines), 0)::bigint FROM {tmp.changed};
+
+-- name: remove_lines
+DELETE FROM {lines} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
+
+-- name: remove_transactions
+DELETE FROM {transaction_items} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
+DELETE FROM {transactions} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
+
+-- name: find_new_items
+CREATE UNLOGGED TABLE {tmp.new_items} AS
+SELECT item FROM (SELECT item FROM {tmp.incoming} WHERE {changed} GROUP BY item) AS present
+WHERE NOT EXISTS (SELECT FROM {items} WHERE name = item);
+SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
+
+-- name: add_transactions
+INSERT INTO {items} (item_id, name)
+SELECT (SELECT count(*) FROM {items}) + row_number() OVER (ORDER BY item), item
+FROM {tmp.new_items};
+ANALYZE {items} (name);
+INSERT INTO {transactions} SELECT {key}, digest, position FROM {tmp.seen} WHERE {changed};
+INSERT INTO {transaction_items}
+SELECT DISTINCT {key}, item_id FROM {tmp.incoming} JOIN {items} ON name = item WHERE {changed}
+ORDER BY {key}, item_id;
+
+-- name: add_lines
+INSERT INTO {lines}
+SELECT {key}, item_id{and_values} FROM {tmp.incoming} JOIN {items} ON name = item WHERE {changed};
+ANALYZE {lines} ({key}, item_id);
+
+-- name: reposition
+-- Only the order matters. Keeping the commonest offset spares most rows when a file loses its head.
+WITH moved AS MATERIALIZED (
+    SELECT {key}, s.position, t.position - s.position AS shift
+    FROM {tmp.seen} s JOIN {transactions} t USING ({key})
+    WHERE s.position IS NOT NULL OR t.position IS NOT NULL
+), usual AS (SELECT coalesce(mode() WITHIN GROUP (ORDER BY shift), 0) AS shift FROM moved)
+UPDATE {transactions} t SET position = m.position + usual.shift
+FROM moved m, usual
+WHERE ({t.key}) = ({m.key}) AND m.shift IS DISTINCT FROM usual.shift;

@@ -1,0 +1,64 @@
+-- The paper's lookup tables (steps 1 and 2), built from one pass over the loaded source.
+
+-- name: create
+-- Ranks count from 0 in the paper's order: falling degree, falling size, rising id.
+CREATE UNLOGGED TABLE {sensitive_transactions} (
+    rank integer PRIMARY KEY,
+    {key_columns},
+    degree integer NOT NULL CHECK (degree > 0),
+    size integer NOT NULL CHECK (size > 0)
+);
+CREATE UNLOGGED TABLE {pattern_transactions} (
+    pattern integer PRIMARY KEY,
+    support integer NOT NULL CHECK (support > 0),
+    ranks integer[] NOT NULL
+);
+CREATE UNLOGGED TABLE {item_transactions} (
+    item_id integer PRIMARY KEY REFERENCES {items},
+    ranks integer[] NOT NULL
+);
+ALTER TABLE {pattern_transactions} ALTER ranks SET STORAGE EXTERNAL;
+ALTER TABLE {item_transactions} ALTER ranks SET STORAGE EXTERNAL;
+
+-- name: build
+CREATE UNLOGGED TABLE {tmp.found} AS
+WITH baskets AS (
+    SELECT {key}, array_agg(item_id) AS item_ids, array_agg(item) AS items
+    FROM {transaction_items} JOIN {tmp.restrictive} USING (item_id)
+    WHERE item_id = ANY (%(restrictive)s::integer[])
+    GROUP BY {key}
+    HAVING count(*) >= %(shortest)s
+), held AS (
+    SELECT {key}, item_ids, array_agg(DISTINCT pattern) AS patterns
+    FROM (SELECT *, unnest(items) AS anchor FROM baskets) b
+    JOIN {tmp.itemsets} i USING (anchor)
+    WHERE b.items @> i.items AND pattern IS NOT NULL
+    GROUP BY {key}, item_ids
+), measured AS (
+    SELECT held.*, cardinality(patterns) AS degree,
+           (SELECT count(*) FROM {transaction_items} t WHERE ({t.key}) = ({held.key})) AS size,
+           (SELECT position FROM {transactions} t WHERE ({t.key}) = ({held.key})) AS position
+    FROM held
+)
+SELECT row_number() OVER (ORDER BY degree DESC, size DESC, position, {key})::integer - 1 AS rank, *
+FROM measured;
+DELETE FROM {sensitive_transactions};
+DELETE FROM {pattern_transactions};
+DELETE FROM {item_transactions};
+INSERT INTO {sensitive_transactions} SELECT rank, {key}, degree, size FROM {tmp.found};
+INSERT INTO {pattern_transactions}
+SELECT pattern, count(*), array_agg(rank ORDER BY rank)
+FROM (SELECT rank, unnest(patterns) AS pattern FROM {tmp.found}) AS pairs GROUP BY pattern;
+INSERT INTO {item_transactions}
+SELECT item_id, array_agg(rank ORDER BY rank)
+FROM (SELECT rank, unnest(item_ids) AS item_id FROM {tmp.found}) AS pairs GROUP BY item_id;
+ANALYZE {sensitive_transactions} (rank, {key});
+
+-- name: sizes
+SELECT array_send(array_agg(size ORDER BY rank)) FROM {sensitive_transactions};
+
+-- name: pattern_holders
+SELECT pattern, array_send(ranks) FROM {pattern_transactions};
+
+-- name: item_holders
+SELECT item_id, array_send(ranks) FROM {item_transactions} ORDER BY item_id;

@@ -1,0 +1,41 @@
+-- The job's policy, in the catalogue. Items are numbered in the round robin's order.
+
+-- name: supports
+SELECT name, support FROM {items};
+
+-- name: clear
+DELETE FROM pgveil.patterns WHERE job_id = {job};
+DELETE FROM pgveil.sensitivities WHERE job_id = {job};
+
+-- name: copy
+COPY {table} FROM STDIN;
+
+-- name: prepare
+CREATE UNLOGGED TABLE {tmp.restrictive} AS
+SELECT item_id, item, name, support
+FROM pgveil.spellings JOIN {items} USING (name)
+WHERE job_id = {job} AND support > 0;
+ANALYZE {tmp.restrictive};
+-- Every itemset that a target depends on. Its anchor is its rarest item: only transactions that
+-- hold the anchor need to be looked at.
+CREATE UNLOGGED TABLE {tmp.itemsets} AS
+WITH patterns AS (
+    SELECT pattern, array_agg(item ORDER BY item) AS items
+    FROM pgveil.pattern_items WHERE job_id = {job} GROUP BY pattern
+), chance AS (
+    SELECT items, unnest(items) AS item
+    FROM patterns
+    WHERE pattern IN (SELECT pattern FROM pgveil.targets WHERE job_id = {job} AND kind = 'chance')
+), wanted AS (
+    SELECT pattern, items FROM patterns
+    UNION SELECT NULL, antecedent FROM pgveil.targets WHERE job_id = {job} AND kind = 'confidence'
+    UNION SELECT NULL, array_remove(items, item) FROM chance
+    UNION SELECT NULL, ARRAY[item] FROM chance
+)
+SELECT max(pattern) AS pattern, items,
+       (array_agg(item ORDER BY support NULLS FIRST, item))[1] AS anchor
+FROM (SELECT pattern, items, unnest(items) AS item FROM wanted) AS members
+LEFT JOIN {tmp.restrictive} USING (item)
+GROUP BY items;
+ANALYZE {tmp.itemsets} (anchor, pattern);
+SELECT item_id, item, name, support FROM {tmp.restrictive} ORDER BY item_id;

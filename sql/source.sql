@@ -1,0 +1,72 @@
+-- Every source with keys of its own is offered to the loader as one scratch relation, "incoming":
+-- position (in a file), key, item as text, and the released columns.
+
+-- name: as_sql_reads
+SELECT to_regclass(%(name)s)::oid;
+
+-- name: find
+SELECT c.oid, nspname::text, relname::text, relkind IN ('r', 'p', 'm')
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'm', 'v', 'f')
+  AND (c.oid = %(oid)s::oid
+       OR nspname || '.' || relname = %(name)s::text
+       OR relname = %(name)s::text AND pg_table_is_visible(c.oid));
+
+-- name: relations
+SELECT c.oid::regclass::text
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'm', 'v', 'f')
+  AND nspname NOT IN ('pg_catalog', 'information_schema', 'pgveil');
+
+-- name: columns
+SELECT attname::text, format_type(atttypid, atttypmod),
+       nullif(attcollation, 0)::regcollation::text, typcategory = 'S'
+FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+WHERE attrelid = %(relation)s::oid AND attnum > 0 AND NOT attisdropped
+ORDER BY attnum;
+
+-- name: sample
+SELECT {columns} FROM {relation} LIMIT {limit};
+
+-- name: define_query
+-- As a view, the query has columns and dependencies in the catalog, and cannot modify data.
+CREATE OR REPLACE VIEW {tmp.query} AS {query};
+
+-- name: renamed
+(SELECT {columns} FROM {relation}) AS lines;
+
+-- name: create_result
+-- A view or query runs once, into a temporary table: the only kind a read-only savepoint can fill.
+CREATE TEMPORARY TABLE pgveil_result ON COMMIT DROP AS SELECT * FROM {lines} WITH NO DATA;
+
+-- name: fill_result
+INSERT INTO pg_temp.pgveil_result SELECT * FROM {lines};
+ANALYZE pg_temp.pgveil_result;
+
+-- name: result
+pg_temp.pgveil_result;
+
+-- name: not_null
+{column} IS NOT NULL;
+
+-- name: not_blank
+ltrim({column}::text COLLATE "C") <> '';
+
+-- name: not_ignored
+item::text COLLATE "C" NOT IN ({items});
+
+-- name: present
+CREATE VIEW {tmp.incoming} AS
+SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
+FROM {lines} WHERE {usable};
+SELECT count(*) FROM {lines};
+
+-- name: create_incoming
+CREATE UNLOGGED TABLE {tmp.incoming} (
+    position bigint, {key_columns}, item text COLLATE "C"{and_value_columns});
+
+-- name: copy_incoming
+COPY {tmp.incoming} FROM STDIN (NULL '');
+
+-- name: analyze_incoming
+ANALYZE {tmp.incoming} ({key}, item);

@@ -1,0 +1,105 @@
+-- The scratch table "victims" holds every row of the loaded source that must not be released:
+-- first those in the ledger, then those that this run chooses.
+
+-- name: create
+CREATE UNLOGGED TABLE {tmp.victims} (
+    {key_columns}, item_id integer, retracted boolean, new boolean);
+
+-- name: recall
+INSERT INTO {tmp.victims}
+SELECT {key}, item_id, retracted, false FROM {ledger} JOIN {transaction_items} USING ({key}, item_id);
+ANALYZE {tmp.victims};
+
+-- name: earlier
+-- Those of sensitive transactions.
+SELECT item_id, retracted, array_send(array_agg(rank))
+FROM {tmp.victims} JOIN {sensitive_transactions} USING ({key})
+GROUP BY item_id, retracted;
+
+-- name: unpublished
+-- Restrictive rows of sensitive transactions that the release does not have. Outside the scope,
+-- those are exactly the earlier victims.
+SELECT item_id, array_send(array_agg(rank))
+FROM (SELECT rank, {key} FROM {sensitive_transactions} WHERE {scope}) s
+JOIN {transaction_items} t USING ({key})
+JOIN {tmp.restrictive} USING (item_id)
+WHERE NOT EXISTS (
+    SELECT FROM {release} r WHERE ({r.key}) = ({s.key}) AND r.item = name::{item_type})
+GROUP BY item_id;
+
+-- name: in_sight
+-- The source's restrictive rows that a reader has: in the release alone, or in any copy.
+(SELECT {key}, item
+ FROM {transaction_items} t JOIN {tmp.restrictive} USING (item_id)
+ WHERE NOT EXISTS (
+     SELECT FROM {tmp.victims} v
+     WHERE ({v.key}, v.item_id) = ({t.key}, t.item_id) AND NOT (retracted AND {merged})));
+
+-- name: emptied
+-- Transactions of which such a reader has no row.
+SELECT count(*)
+FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims}
+      WHERE NOT (retracted AND {merged}) GROUP BY {key}) v
+WHERE gone = (SELECT count(*) FROM {transaction_items} t WHERE ({t.key}) = ({v.key}));
+
+-- name: any_retracted
+SELECT EXISTS (SELECT FROM {tmp.victims} WHERE retracted);
+
+-- name: create_chosen
+CREATE UNLOGGED TABLE {tmp.chosen} (rank integer, item_id integer, retracted integer);
+
+-- name: copy_chosen
+COPY {tmp.chosen} FROM STDIN (FORMAT binary);
+
+-- name: add_chosen
+INSERT INTO {tmp.victims}
+SELECT {key}, item_id, retracted = 1, true FROM {tmp.chosen} JOIN {sensitive_transactions} USING (rank);
+ANALYZE {tmp.victims};
+
+-- name: by_item
+SELECT name, count(*), count(*) FILTER (WHERE new), count(*) FILTER (WHERE new AND retracted)
+FROM {tmp.victims} JOIN {items} USING (item_id)
+GROUP BY name ORDER BY count(*) DESC, name;
+
+-- name: lines_by_item
+SELECT name, count(*){and_sums}
+FROM {tmp.victims} JOIN {lines} USING ({key}, item_id) JOIN {items} USING (item_id)
+GROUP BY name;
+
+-- name: sum
+-- Null unless every value is a plain number. Money and a file's text columns count too.
+CASE WHEN bool_and({column}::text COLLATE "C" ~ {number})
+     THEN sum(CASE WHEN {column}::text COLLATE "C" ~ {number} THEN {column}::text::numeric END) END;
+
+-- name: sample_lines
+-- Whole transactions, from the start of the key's order.
+SELECT dense_rank() OVER (ORDER BY {key}){and_texts}
+FROM {lines}
+WHERE ({key}) IN (SELECT {key} FROM {transactions} ORDER BY {key} LIMIT %(transactions)s);
+
+-- The ledger: every victim there has been, whether or not its row is still in the source.
+
+-- name: create_ledger
+CREATE TABLE {ledger} (
+    {key_columns},
+    item_id integer NOT NULL,
+    -- It had been published, so old copies still show it.
+    retracted boolean NOT NULL,
+    run_id bigint NOT NULL
+);
+
+-- name: constrain_ledger
+ALTER TABLE {ledger}
+    DROP CONSTRAINT IF EXISTS {constraint.ledger_key}, DROP CONSTRAINT IF EXISTS of_item,
+    ADD CONSTRAINT {constraint.ledger_key} PRIMARY KEY ({key}, item_id),
+    ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items};
+ANALYZE {ledger};
+
+-- name: ledger_size
+SELECT count(*) FROM {ledger};
+
+-- name: forget
+DELETE FROM {ledger};
+
+-- name: remember
+INSERT INTO {ledger} SELECT {key}, item_id, retracted, %(run)s FROM {tmp.victims} WHERE new;
