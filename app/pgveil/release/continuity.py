@@ -1,0 +1,52 @@
+"""Whether the ledger still speaks of the same transactions as the source."""
+
+from pgveil.errors import GuaranteeError, InputError
+from pgveil.store import records
+from pgveil.store.records import Loaded, Published
+from pgveil.store.shape import Shape
+from pgveil.store.workspace import Workspace
+
+_START_OVER = "use --start-over, after which old and new copies together reveal the patterns"
+
+
+def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
+    """The release that the next one must follow on from, if there is one."""
+    past = records.published(workspace)
+    if past is None:
+        return None
+    if not same_key(past.shape, loaded.shape):
+        raise InputError(
+            f"The release is keyed by {_key(past.shape)} and the source by {_key(loaded.shape)}, "
+            f"so the ledger's victims cannot be found again. Restore the key, or {_START_OVER}."
+        )
+    if loaded.shape.positional and not _only_grew(workspace, loaded, past):
+        raise InputError(
+            f"The first {past.source_transactions:,} baskets of the file are not those that were "
+            "released. Their ids are their positions, so the file may only grow at its end. "
+            "Restore it; or give it an id column named transaction_id, with the ids of the "
+            f"release, and set source.transaction to it; or {_START_OVER}."
+        )
+    (size,) = workspace.row("victims.ledger_size")
+    if size != past.ledger_size:
+        raise GuaranteeError(
+            f"The ledger has {size:,} victims where the last run left {past.ledger_size:,}. "
+            f"Restore {workspace.table('ledger').as_string()} from a backup, or {_START_OVER}."
+        )
+    return past
+
+
+def same_key(old: Shape, new: Shape) -> bool:
+    return _key(old).lower() == _key(new).lower() or (
+        old.positional and not new.positional and new.key_names == old.key_names
+    )
+
+
+def _key(shape: Shape) -> str:
+    return "position" if shape.positional else " + ".join(f'"{name}"' for name in shape.key_names)
+
+
+def _only_grew(workspace: Workspace, loaded: Loaded, past: Published) -> bool:
+    if loaded.digest == past.source_digest:
+        return True
+    (digest,) = workspace.row("load.digest_of_first", {"count": past.source_transactions})
+    return bool(digest == past.source_digest)

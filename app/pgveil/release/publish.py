@@ -1,0 +1,68 @@
+"""Staging the rows to come, and writing their difference to the release."""
+
+from dataclasses import dataclass
+
+from psycopg.sql import SQL, Composable
+
+from pgveil.store.records import Published
+from pgveil.store.workspace import Workspace, trailing
+
+_REANALYZE = 0.05  # the share of the rows that must change for new statistics to be worth taking
+
+
+@dataclass(frozen=True)
+class Publication:
+    """`past` is the release that this one follows on from: None at first and on starting over."""
+
+    workspace: Workspace
+    past: Published | None
+
+    @property
+    def _everything(self) -> bool:
+        return self.past is None or self.past.stale
+
+    def stage(self) -> Composable:
+        """Delete the victims from staged rows. Return the release as it would then stand."""
+        workspace = self.workspace
+        if not self._everything:
+            workspace.execute("release.widen_scope")
+        workspace.execute("release.stage", scope=workspace.scope(self._everything))
+        if self._everything:
+            return workspace.table("tmp_upcoming")
+        return workspace.compose("release.standing")
+
+    def write(self, run: int, size: int) -> tuple[int, int]:
+        """Record the victims and change the release. Return the rows inserted and removed."""
+        workspace = self.workspace
+        # On starting over every row is rewritten, or the old victims would stand out at the end.
+        rows: Composable = SQL("true")
+        if self.past:
+            workspace.execute("release.find_difference", scope=workspace.scope(self._everything))
+            rows = workspace.compose("release.differing")
+        elif workspace.execute("victims.forget").rowcount:
+            workspace.worn.add("ledger")
+        workspace.execute("victims.remember", {"run": run})
+        removed = workspace.execute("release.delete", rows=rows).rowcount
+        texts = trailing(column.stored_as + SQL("::text") for column in workspace.shape.columns)
+        inserted = workspace.execute("release.insert", rows=rows, and_texts=texts).rowcount
+        self._add_missing_indexes()
+        if inserted + removed > size * _REANALYZE:
+            workspace.execute("release.analyze")
+        workspace.execute("release.clear_pending")
+        workspace.worn |= {"pending", "release"} if removed else {"pending"}
+        return inserted, removed
+
+    def _add_missing_indexes(self) -> None:
+        """A new table gets them after its first rows, which is several times quicker."""
+        workspace = self.workspace
+        names = {
+            name: workspace.table(f"release_by_{name}").as_string() for name in ("row", "item")
+        }
+        by_row, by_item = workspace.row("release.has_indexes", names)
+        if not by_row:
+            workspace.execute(
+                "release.add_line_index" if workspace.shape.columns else "release.add_primary_key"
+            )
+        if not by_item:
+            workspace.execute("release.add_item_index")
+            workspace.execute("victims.constrain_ledger")

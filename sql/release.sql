@@ -1,0 +1,89 @@
+-- From victims to the release (the paper's steps 3 to 5). {scope} limits the work to transactions
+-- that may differ from what is published.
+
+-- name: create
+CREATE TABLE {release} ({key_columns}, item {item_declaration} NOT NULL{and_value_columns});
+CREATE TRIGGER mark_stale AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {release}
+EXECUTE FUNCTION pgveil.mark_stale({job});
+
+-- name: has_indexes
+SELECT to_regclass(%(row)s) IS NOT NULL, to_regclass(%(item)s) IS NOT NULL;
+
+-- name: add_primary_key
+ALTER TABLE {release} ADD CONSTRAINT {constraint.release_by_row} PRIMARY KEY ({key}, item);
+
+-- name: add_line_index
+-- With release.columns, equal lines are separate lines.
+CREATE INDEX {constraint.release_by_row} ON {release} ({key}, item);
+ALTER TABLE {release} REPLICA IDENTITY FULL;
+
+-- name: drop_row_index
+ALTER TABLE {release} DROP CONSTRAINT IF EXISTS {constraint.release_by_row};
+DROP INDEX IF EXISTS {release_by_row};
+
+-- name: add_item_index
+CREATE INDEX {constraint.release_by_item} ON {release} (item);
+
+-- name: retype
+ALTER TABLE {table} ALTER {column} TYPE {declaration} USING {column}::text::{type};
+
+-- name: add_column
+ALTER TABLE {release} ADD {column} {declaration};
+
+-- name: drop_column
+ALTER TABLE {release} DROP {column};
+
+-- name: widen_scope
+-- A new victim may be in a transaction that has not itself changed.
+INSERT INTO {pending} SELECT DISTINCT {key} FROM {tmp.victims} WHERE new ON CONFLICT DO NOTHING;
+ANALYZE {pending};
+
+-- name: stage
+-- Victims are deleted here, from a copy of their transactions. Deleted in the release itself, they
+-- would leave dead index entries that a reader can count.
+CREATE UNLOGGED TABLE {tmp.staged} AS
+SELECT {key}, item_id{and_values} FROM {lines}
+WHERE {scope} AND ({key}) IN (SELECT {key} FROM {tmp.victims});
+ANALYZE {tmp.staged} ({key}, item_id);
+DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE ({s.key}, s.item_id) = ({v.key}, v.item_id);
+-- The untouched transactions and the sanitized ones.
+CREATE VIEW {tmp.upcoming} AS
+SELECT {key}, name::{item_declaration} AS item{and_values}
+FROM {lines} l JOIN {items} USING (item_id)
+WHERE {scope} AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE ({v.key}) = ({l.key}))
+UNION ALL
+SELECT {key}, name::{item_declaration}{and_values} FROM {tmp.staged} JOIN {items} USING (item_id);
+
+-- name: standing
+-- The whole release as it is about to stand, where only the pending transactions change.
+(SELECT {key}, item FROM {tmp.upcoming}
+ UNION ALL
+ SELECT {key}, item FROM {release} r
+ WHERE NOT EXISTS (SELECT FROM {pending} p WHERE ({p.key}) = ({r.key})));
+
+-- name: find_difference
+CREATE UNLOGGED TABLE {tmp.differing} AS
+SELECT {key}, item
+FROM (SELECT {key}, item, {line_hash} AS hash, 1 AS side FROM {tmp.upcoming}
+      UNION ALL
+      SELECT {key}, item, {line_hash}, -1 FROM {release} WHERE {scope}) AS both_sides
+GROUP BY {key}, item
+HAVING sum(side) <> 0 OR sum(hash::numeric * side) <> 0;
+ANALYZE {tmp.differing};
+
+-- name: differing
+({key}, item) IN (SELECT {key}, item FROM {tmp.differing});
+
+-- name: delete
+DELETE FROM {release} WHERE {rows};
+
+-- name: insert
+-- The order comes from the released values alone, so it cannot mark the changed transactions.
+INSERT INTO {release} ({key}, item{and_values})
+SELECT * FROM {tmp.upcoming} WHERE {rows} ORDER BY {key}, item{and_texts};
+
+-- name: analyze
+ANALYZE {release};
+
+-- name: clear_pending
+DELETE FROM {pending};

@@ -1,0 +1,34 @@
+-- The view that readers query.
+
+-- name: name
+SELECT format('released.%%I', %(name)s::text);
+
+-- name: definition
+-- Empty for a relation that is not a view.
+SELECT coalesce(pg_get_viewdef(oid), '')
+FROM pg_class WHERE relnamespace = 'released'::regnamespace AND relname = %(name)s::text;
+
+-- name: define
+CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
+
+-- name: drop
+DROP VIEW IF EXISTS {view};
+
+-- name: grantees
+-- Everyone but the owner. A null name is PUBLIC.
+SELECT rolname::text, bool_or(privilege_type = 'SELECT')
+FROM pg_class c CROSS JOIN aclexplode(relacl) LEFT JOIN pg_roles r ON r.oid = grantee
+WHERE c.relnamespace = 'released'::regnamespace AND relname = %(name)s::text AND grantee <> relowner
+GROUP BY rolname;
+
+-- name: grant
+GRANT SELECT ON {view} TO {role};
+
+-- name: revoke
+REVOKE ALL ON {view} FROM {role};
+
+-- name: can_use_schema
+SELECT has_schema_privilege(%(role)s::name, 'released', 'USAGE');
+
+-- name: grant_schema
+GRANT USAGE ON SCHEMA released TO {role};
