@@ -1,0 +1,3 @@
+from pgveil.cli.main import main
+
+main()

@@ -1,0 +1,122 @@
+"""`pgveil sql`, `pgveil drop` and `pgveil db`."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from pgveil.cli.failures import reported
+from pgveil.cli.options import Database, Json
+from pgveil.cli.terminal import note, print_json, say, table, visible
+
+db = typer.Typer(help="Migrate the database, or manage the embedded server.", no_args_is_help=True)
+_OptionalJob = Annotated[str | None, Argument(metavar="[JOB]", help="Use this job's database.")]
+
+
+def sql(
+    job: _OptionalJob = None,
+    command: Annotated[
+        str | None, Option("--command", "-c", metavar="SQL", help="Run this and leave.")
+    ] = None,
+    database: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Open a SQL prompt, or run one statement."""
+    with reported(as_json):
+        from pgveil.database.prompt import prompt
+        from pgveil.operations.administer import ask
+        from pgveil.operations.session import find_name
+
+        _, location = find_name(job, database)
+        if command is None:
+            note(f"Database: {location.description}")
+            raise typer.Exit(prompt(location))
+        answer = ask(location, command)
+        if as_json:
+            print_json(answer)
+            return
+        note(f"Database: {answer.database}")
+        if answer.columns:
+            rows = [[cell if cell is None else str(cell) for cell in row] for row in answer.rows]
+            table(answer.columns, rows, None)
+        else:
+            say(answer.status or "")
+
+
+def drop(
+    job: Annotated[str, Argument(metavar="JOB", help="A job's file or name.")],
+    database: Database = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove a job's view, tables and history, and forget its ledger."""
+    with reported(as_json):
+        from pgveil.operations.drop import drop
+
+        dropped = drop(job, database=database, confirm=lambda question: yes or _ask(question))
+        if as_json:
+            print_json(dropped)
+        else:
+            say(f'Dropped the job "{dropped.job}" from {dropped.database}, and forgot its ledger.')
+
+
+def _ask(question: str) -> bool:
+    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@db.command()
+def upgrade(
+    job: _OptionalJob = None,
+    database: Database = None,
+    script: Annotated[bool, Option("--sql", help="Print the DDL and connect to nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Create or migrate pgveil's catalogue. A run does this by itself."""
+    with reported(as_json):
+        from pgveil.database.migrate import upgrade_script
+        from pgveil.operations import administer
+        from pgveil.operations.session import find_name
+
+        if script:
+            text = f"BEGIN;\n\n{upgrade_script()}COMMIT;"
+            print_json({"sql": text}) if as_json else print(text)
+            return
+        done = administer.upgrade(find_name(job, database)[1])
+        print_json(done) if as_json else say(f"{done.database} is at revision {done.revision}.")
+
+
+@db.command()
+def start(as_json: Json = False) -> None:
+    """Keep the embedded server running until `db stop`, and print its URL."""
+    with reported(as_json):
+        from pgveil.database import embedded
+
+        _show_server(embedded.start(), as_json)
+
+
+@db.command()
+def stop(as_json: Json = False) -> None:
+    """Stop the embedded server, once no command is using it."""
+    with reported(as_json):
+        from pgveil.database import embedded
+
+        embedded.stop()
+        _show_server(embedded.status(), as_json)
+
+
+@db.command()
+def status(as_json: Json = False) -> None:
+    """Print the embedded server's URL, if it is running."""
+    with reported(as_json):
+        from pgveil.database import embedded
+
+        _show_server(embedded.status(), as_json)
+
+
+def _show_server(url: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json({"running": url is not None, "url": url})
+    else:
+        say(url or "The embedded server is not running.")

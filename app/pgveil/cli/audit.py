@@ -1,0 +1,133 @@
+"""`pgveil audit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+import pgveil
+from pgveil.cli.failures import EXIT_CODES, reported
+from pgveil.cli.options import Database, Job, Json, MinConfidence, MinSupport
+from pgveil.cli.terminal import (
+    SHOWN,
+    itemset,
+    note,
+    percent,
+    print_json,
+    progress,
+    say,
+    table,
+    warn,
+)
+from pgveil.errors import GuaranteeError
+
+if TYPE_CHECKING:
+    from pgveil.auditing.findings import Audit
+    from pgveil.operations.audit import Audited
+
+_LISTED = 10
+
+
+def audit(
+    job: Job,
+    database: Database = None,
+    min_support: MinSupport = None,
+    min_confidence: MinConfidence = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page to sign.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Recount the published release: what it hides, what it costs, what it still shows."""
+    with reported(as_json):
+        with progress() as listener:
+            audited = pgveil.audit(
+                job,
+                database=database,
+                min_support=min_support,
+                min_confidence=min_confidence,
+                html=html,
+                progress=listener,
+            )
+        warn(audited.warnings)
+        if as_json:
+            head = {key: value for key, value in vars(audited).items() if key != "findings"}
+            print_json(head | vars(audited.findings))
+        else:
+            _show(audited)
+        if html:
+            note(f"Wrote {html}. It names the patterns: keep it confidential.")
+        if not audited.findings.passed:
+            note("Error: The release misses a target. Run the job to mend it.")
+            raise Exit(EXIT_CODES[GuaranteeError])
+
+
+def _show(audited: "Audited") -> None:
+    found = audited.findings
+    verdict = "meets every target" if found.passed else "DOES NOT meet every target"
+    say(f"Database: {audited.database}")
+    say(f"{audited.view}, published {audited.published_at:%Y-%m-%d %H:%M %Z}, {verdict}.")
+    say()
+    metrics = {
+        "Hiding failure": found.hiding_failure,
+        "Misses cost": found.misses_cost,
+        "Artifactual patterns": found.artifactual_patterns,
+        "Sanitization rate": found.sanitization_rate,
+        "Dissimilarity": found.dissimilarity,
+    }
+    for name, share in metrics.items():
+        say(f"{name}: {'not measured' if share is None else percent(share)}")
+    say(f"Time of the run: {audited.run_seconds:.2f} s")
+    _patterns(found)
+    if found.items:
+        say()
+        rows = [(one.item, one.deletions, percent(one.share)) for one in found.items]
+        table(("Item", "Deletions", "Share deleted"), rows)
+    if found.min_support is not None:
+        _losses(found)
+
+
+def _patterns(found: "Audit") -> None:
+    patterns = sorted(found.patterns, key=lambda pattern: pattern.met)
+    rows = [
+        (
+            itemset(p.items),
+            p.support_before,
+            p.support_after,
+            p.hole_rank,
+            "" if p.met else "MISSED",
+        )
+        for p in patterns
+    ]
+    say()
+    table(("Pattern", "Before", "After", "Hole rank", ""), rows)
+    say()
+    for pattern in patterns[:SHOWN]:
+        say(f"{itemset(pattern.items)}: {pattern.exposure}")
+
+
+def _losses(found: "Audit") -> None:
+    say()
+    say(
+        f"Of {found.keepable_itemsets:,} frequent itemsets that could have been kept, "
+        f"{found.lost_itemsets:,} are lost. Another {found.hidden_itemsets:,} had to go."
+    )
+    if found.lost:
+        rows = [(itemset(one.items), one.support_before, one.support_after) for one in found.lost]
+        table(("Lost itemset", "Before", "After"), rows, _LISTED)
+    if found.lost_rules is None:
+        return
+    say()
+    say(
+        f"At {percent(found.min_confidence or 0)} confidence, {found.lost_rules:,} of "
+        f"{found.keepable_rules:,} rules are lost and {found.new_rules:,} are new."
+    )
+    for title, rules in (("Lost rule", found.rules_lost), ("New rule", found.rules_new)):
+        changes = [
+            (
+                f"{itemset(rule.antecedent)} => {itemset(rule.consequent)}",
+                percent(rule.confidence_before),
+                percent(rule.confidence_after),
+            )
+            for rule in rules
+        ]
+        if changes:
+            table((title, "Before", "After"), changes, _LISTED)

@@ -1,0 +1,69 @@
+"""The one place where errors become messages and exit codes."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+import typer
+
+from pgveil.cli.terminal import note, print_json
+from pgveil.errors import AlreadyRunningError, GuaranteeError, InputError, PgveilError
+
+EXIT_CODES: dict[type[BaseException], int] = {
+    InputError: 2,
+    GuaranteeError: 3,
+    AlreadyRunningError: 4,
+}
+
+
+class _Terminated(KeyboardInterrupt):
+    """psycopg cancels the running statement on a KeyboardInterrupt."""
+
+
+@contextmanager
+def reported(as_json: bool, names: bool = True) -> Iterator[None]:
+    """Without `names`, only a terminal is told the items that an error concerns."""
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        yield
+        sys.stdout.flush()
+    except typer.Exit:
+        raise
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (Exception, KeyboardInterrupt) as error:
+        code = _exit_code(error)
+        note(f"Error: {_message(error, names or sys.stderr.isatty())}")
+        if as_json:
+            print_json({"error": _message(error, names or sys.stdout.isatty()), "exit_code": code})
+        raise typer.Exit(code) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise _Terminated
+
+
+def _exit_code(error: BaseException) -> int:
+    if isinstance(error, KeyboardInterrupt):
+        return 128 + (signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT)
+    return next((code for kind, code in EXIT_CODES.items() if isinstance(error, kind)), 1)
+
+
+def _message(error: BaseException, names: bool) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. Work that had not been committed is undone."
+    if isinstance(error, PgveilError):
+        if names or error.named == str(error):
+            return error.named
+        return f"{error} (--show-names tells which.)"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    detail = f": {error}" if names else ""
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return f"Unexpected {type(error).__name__} at {place}{detail}. Please report it."

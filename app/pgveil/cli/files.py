@@ -1,0 +1,56 @@
+"""The commands that write a file: `pgveil export` and `pgveil init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import pgveil
+from pgveil.cli.failures import reported
+from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.terminal import print_json, say
+
+
+def export(
+    job: Job,
+    file: Annotated[Path, Argument(metavar="FILE", help="Ends in .csv, .dat or .parquet.")],
+    database: Database = None,
+    exact: Annotated[
+        bool, Option("--exact", help="In .csv, leave text that a spreadsheet would run as it is.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the release to a file."""
+    with reported(as_json):
+        written = pgveil.export(job, file, database=database, exact=exact)
+        if as_json:
+            print_json(written)
+            return
+        say(f"Wrote {written.rows:,} rows to {written.file}, from {written.database}.")
+        if written.guarded_cells:
+            say(
+                f"{written.guarded_cells:,} cells that a spreadsheet would run as formulas now "
+                "start with an apostrophe. --exact writes them as they are."
+            )
+
+
+def init(
+    source: Annotated[str, Argument(metavar="SOURCE", help="A file, or a table or view.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Named after SOURCE if not.")
+    ] = None,
+    encoding: Annotated[str, Option(help="The file's encoding.")] = "utf-8",
+    database: Database = None,
+    as_json: Json = False,
+) -> None:
+    """Write a commented job file with the likely layout and columns."""
+    with reported(as_json):
+        from pgveil.operations.init import init
+
+        written = init(source, output, database, encoding)
+        if as_json:
+            print_json(written)
+            return
+        if written.database:
+            say(f"Database: {written.database}")
+        say(f"Wrote {written.file}. Check its [source], then try: pgveil mine {written.file}")

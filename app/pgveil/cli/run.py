@@ -1,0 +1,58 @@
+"""`pgveil run` and `pgveil plan`."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+import pgveil
+from pgveil.cli import summaries
+from pgveil.cli.failures import reported
+from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.terminal import progress
+
+
+def run(
+    job: Job,
+    database: Database = None,
+    start_over: Annotated[
+        bool,
+        Option("--start-over", help="Forget the ledger. Old and new copies then reveal patterns."),
+    ] = False,
+    show_names: Annotated[
+        bool, Option("--show-names", help="Name items even where the output is not a terminal.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Read the source, delete victims, verify, and publish the view."""
+    with reported(as_json, show_names):
+        with progress() as listener:
+            summary = pgveil.run(job, database=database, start_over=start_over, progress=listener)
+        summaries.show(summary, as_json, show_names or sys.stdout.isatty())
+
+
+def plan(
+    job: Job,
+    database: Database = None,
+    below: Annotated[
+        str | None, Option(metavar="N|P%|chance", help="In place of hide.below.")
+    ] = None,
+    strategy: Annotated[str | None, Option(help="In place of hide.strategy.")] = None,
+    compare: Annotated[bool, Option("--compare", help="Try every strategy.")] = False,
+    start_over: Annotated[bool, Option("--start-over", help="Plan as if no ledger.")] = False,
+    show_names: Annotated[bool, Option("--show-names/--no-names", help="Name items.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Show what a run would delete. Nothing changes that a reader sees."""
+    with reported(as_json, show_names):
+        with progress() as listener:
+            summary = pgveil.plan(
+                job,
+                database=database,
+                below=below,
+                strategy=strategy,
+                compare=compare,
+                start_over=start_over,
+                progress=listener,
+            )
+        summaries.show(summary, as_json, show_names)

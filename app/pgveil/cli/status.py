@@ -1,0 +1,60 @@
+"""`pgveil status`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import pgveil
+from pgveil.cli.failures import reported
+from pgveil.cli.options import Database, Json
+from pgveil.cli.terminal import print_json, say, table
+
+if TYPE_CHECKING:
+    from pgveil.operations.status import JobStatus, RunStatus
+
+
+def status(
+    job: Annotated[str | None, Argument(metavar="[JOB]", help="A job's file or name.")] = None,
+    database: Database = None,
+    runs: Annotated[int, Option(min=0, help="How many past runs to list.")] = 10,
+    as_json: Json = False,
+) -> None:
+    """Show source counts, the current release and past runs."""
+    with reported(as_json, names=False):
+        found = pgveil.status(job, database=database, runs=runs)
+        if as_json:
+            print_json(found)
+            return
+        say(f"Database: {found.database}")
+        for one in found.jobs:
+            _show(one)
+        if not found.jobs:
+            say(f"{'This job has not' if job else 'No job has'} run here yet.")
+
+
+def _show(job: "JobStatus") -> None:
+    say()
+    say(f"Job: {job.name}")
+    if source := job.source:
+        say(
+            f"Source: {source.transactions:,} transactions, {source.items:,} items, {source.rows:,} rows"
+        )
+    if release := job.release:
+        say(
+            f"Release: {release.view}, from run {release.run} at "
+            f"{release.published_at:%Y-%m-%d %H:%M %Z}, with {release.deletions:,} deletions"
+            + ("" if release.current else "; it or its source has changed since")
+        )
+        say(f"Readers: {', '.join(release.readers) or 'none granted'}")
+    else:
+        say("Release: none")
+    if job.runs:
+        header = "Run", "Started", "Outcome", "Policy", "Rows", "New victims", "Seconds by phase"
+        table(header, list(map(_row, job.runs)), None)
+
+
+def _row(run: "RunStatus") -> tuple[object, ...]:
+    counts = run.counts or {}
+    phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in (run.phases or {}).items())
+    head = run.run, f"{run.started_at:%Y-%m-%d %H:%M:%S}", run.outcome, run.policy_hash[:8]
+    return *head, counts.get("rows"), counts.get("new_deletions"), run.error or phases

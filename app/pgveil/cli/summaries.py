@@ -1,0 +1,97 @@
+"""The summary of a run or a plan."""
+
+from pgveil.cli.terminal import itemset, percent, print_json, say, table, warn
+from pgveil.summary import PatternEffect, Summary
+
+_LOST_SHOWN = 10
+
+
+def show(summary: Summary, as_json: bool, names: bool) -> None:
+    warn(summary.warnings)
+    if as_json:
+        print_json(summary.as_json(names))
+        return
+    say(f"Database: {summary.database}")
+    say(
+        f"Source: {summary.transactions:,} transactions, {summary.items:,} items, {summary.rows:,} rows"
+    )
+    if summary.skipped_rows:
+        say(f"Not released: {summary.skipped_rows:,} rows with no key or no item")
+    if summary.outcome == "unchanged":
+        say(f"Nothing has changed since the last run. {summary.view} stands as it is.")
+        return
+    _patterns(summary, names)
+    _victims(summary, names)
+    _losses(summary, names)
+    _figures(summary)
+
+
+def _patterns(summary: Summary, names: bool) -> None:
+    rows = [
+        (
+            itemset(pattern.items) if names else pattern.label,
+            ", ".join(pattern.targets),
+            pattern.support_before,
+            pattern.support_after,
+            _remark(pattern),
+        )
+        for pattern in summary.patterns
+    ]
+    say()
+    table(("Pattern", "Below", "Before", "After", ""), rows)
+
+
+def _remark(pattern: PatternEffect) -> str:
+    if pattern.already_out:
+        return f"{pattern.already_out:,} already out"
+    if pattern.left_alone:
+        return "at chance; left alone" if "chance" in pattern.targets else "left alone"
+    return ""
+
+
+def _victims(summary: Summary, names: bool) -> None:
+    if not summary.victims:
+        return
+    sums = list(dict.fromkeys(name for item in summary.victims for name in item.sums if names))
+    lines = any(item.sums or item.lines != item.deletions for item in summary.victims)
+    rows = [
+        (
+            item.item if names else item.label,
+            item.deletions,
+            *[item.lines] * lines,
+            *map(item.sums.get, sums),
+        )
+        for item in summary.victims
+    ]
+    say()
+    table(("Item", "Deletions", *["Lines"] * lines, *(f"Sum of {name}" for name in sums)), rows)
+
+
+def _losses(summary: Summary, names: bool) -> None:
+    if summary.lost and names:
+        say()
+        rows = [(itemset(lost.items), lost.support) for lost in summary.lost]
+        table(("No longer frequent", "Support before"), rows, _LOST_SHOWN)
+    if summary.comparison:
+        trials = [(t.strategy, t.deletions, t.lost_itemsets, t.seconds) for t in summary.comparison]
+        say()
+        table(("Strategy", "Deletions", "Lost itemsets", "Seconds"), trials)
+
+
+def _figures(summary: Summary) -> None:
+    proven = ", proven the least" if summary.proven else ""
+    say()
+    say(
+        f"Deletions: {summary.deletions:,} ({summary.new_deletions:,} new, by {summary.strategy}{proven})"
+    )
+    if summary.lost_itemsets is not None:
+        say(f"Lost itemsets: {summary.lost_itemsets:,}")
+    say(f"Sanitization rate: {percent(summary.sanitization_rate)}")
+    say(f"Dissimilarity: {percent(summary.dissimilarity)}")
+    say(f"Time: {summary.seconds:.2f} s")
+    if summary.outcome == "planned":
+        say(f"This is a plan: {summary.view} has not changed.")
+    else:
+        say(
+            f"Published {summary.view}: {summary.inserted:,} rows added, {summary.removed:,} removed."
+        )

@@ -1,0 +1,57 @@
+"""The steps that `plan` and `run` share, so that a run does what its plan showed."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from pgveil.hiding.planner import decide
+from pgveil.hiding.situation import Decision
+from pgveil.job.model import Job
+from pgveil.job.patterns import Brief
+from pgveil.progress import Clock
+from pgveil.store import effects
+from pgveil.store.baskets import Ranked, read_ranked
+from pgveil.store.lookup import Lookup
+from pgveil.store.policies import install
+from pgveil.store.records import Loaded, Published
+from pgveil.store.workspace import Workspace
+from pgveil.summary import Summary
+
+
+class Chooser:
+    def __init__(
+        self,
+        workspace: Workspace,
+        job: Job,
+        brief: Brief,
+        loaded: Loaded,
+        past: Published | None,
+        clock: Clock,
+    ) -> None:
+        self._workspace, self._brief, self._clock = workspace, brief, clock
+        threshold = job.mining.min_support
+        self.min_support = threshold.among(loaded.transactions) if threshold else None
+        with clock.phase("look up"):
+            self.installed = install(workspace, brief)
+            self._lookup = Lookup(workspace, self.installed, past)
+            self._situation = self._lookup.situation(loaded)
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        items = self._brief.policy.items
+        aliases = {name: name for name in items}
+        aliases |= {spelling.name: items[spelling.item] for spelling in self.installed.spellings}
+        with self._clock.phase("read baskets"):
+            return read_ranked(self._workspace, aliases, items)
+
+    def decide(self, strategy: str) -> Decision:
+        situation = self._situation
+        if strategy == "preserve" and self.min_support:
+            situation = replace(situation, worth=self.ranked.worth(self.min_support))
+        with self._clock.phase("choose"):
+            return decide(situation, strategy)
+
+    def adopt(self, decision: Decision, summary: Summary) -> None:
+        """Add the decision's victims to the earlier ones, and describe them all."""
+        with self._clock.phase("choose"):
+            self._lookup.add_victims(decision)
+            effects.describe(summary, self._workspace, self._brief, self._situation, decision)
