@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-Names = tuple[str, ...]
+from pgveil.mining.naming import Names
+
+LISTED_ITEMSETS = 100_000
+LISTED_RULES = 1_000
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,3 @@ class Audit:
     hole_support: int | None = None  # the threshold of the hole scan
     hole_candidates: int | None = None
     hole_ranks: tuple[int, ...] | None = None  # of the patterns that have one, rising
-
-
-LISTED_ITEMSETS = 100_000
-LISTED_RULES = 1_000

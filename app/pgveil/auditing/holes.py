@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pgveil.mining.arrays import Integers, pairs, places_of
 from pgveil.mining.baskets import Baskets
-from pgveil.mining.counting import Counter
+from pgveil.mining.counting import SupportCounter
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import ABSENT, Lattice
 from pgveil.mining.miner import TooManyItemsetsError, frequent_itemsets
@@ -73,7 +73,7 @@ class _Scanner:
         self.lattice = Lattice(frequent_itemsets(baskets, least, LONGEST))
         # The last two are the supports of ABSENT and EMPTY.
         self.supports = np.append(self.lattice.itemsets.supports, [0, release.transactions])
-        self.counter = Counter(baskets, np.arange(len(items)))
+        self.counter = SupportCounter(baskets, np.arange(len(items)))
 
     def scan(self, patterns: Itemsets) -> Scan:
         secret = self.among_patterns(patterns)

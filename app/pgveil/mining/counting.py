@@ -16,14 +16,14 @@ MATRIX_TAILS = 1 << 14
 
 
 def count_supports(itemsets: Itemsets, baskets: Baskets) -> NDArray[np.int64]:
-    counter = Counter(baskets, np.unique(itemsets.items))
+    counter = SupportCounter(baskets, np.unique(itemsets.items))
     supports = np.zeros(len(itemsets), np.int64)
     for numbers, table in itemsets.tables():
         supports[numbers] = counter.supports(table)
     return supports
 
 
-class Counter:
+class SupportCounter:
     """Counts itemsets made of `items`, each among the transactions of its rarest item."""
 
     def __init__(self, baskets: Baskets, items: Integers) -> None:
