@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from pgveil.hiding.arrays import Positions
-from pgveil.hiding.compiled import Dice, entry, kernel, roll
+from pgveil.hiding.compiled import Dice, entry, roll
 from pgveil.hiding.damage import Costs, Damage, added_cost, assess, record
 from pgveil.hiding.incidence import Incidence
 from pgveil.hiding.moves import propose
@@ -16,8 +16,7 @@ class Stage(NamedTuple):
     costs: Costs
     weight_cost: float  # of the lightest deletion
     temperature: float
-    least_move: int  # in victims put back at once
-    greatest_move: int
+    wholesale: bool
     work: int
 
 
@@ -37,7 +36,7 @@ def anneal(
     while plan.counts[FLIPS] or plan.counts[WORK] < stage.work:
         tolerance = math.inf
         if not plan.counts[FLIPS]:
-            propose(graph, stakes, plan, damage, dice, _size(dice, stage))
+            propose(graph, stakes, plan, damage, dice, stage.wholesale)
             tolerance = -stage.temperature * math.log((1 + roll(dice, 1 << 30)) / (1 << 30))
         changed = assess(graph, stakes, plan, damage)
         cost = added_cost(damage, changed, stage.costs)
@@ -47,12 +46,3 @@ def anneal(
         else:
             drop(graph, plan)
         plan.counts[WORK] += 100
-
-
-@kernel
-def _size(dice: Dice, stage: Stage) -> int:
-    """Moves three times the size are a third as frequent, so that all sizes share the work."""
-    size = stage.least_move
-    while size < stage.greatest_move and roll(dice, 3) == 0:
-        size *= 3
-    return size

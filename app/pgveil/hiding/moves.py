@@ -23,24 +23,27 @@ class Taste(NamedTuple):
 
 @kernel
 def propose(
-    graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage, dice: Dice, size: int
+    graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage, dice: Dice, wholesale: bool
 ) -> None:
-    """Put back up to `size` victims of one item, repair the patterns, and prune."""
+    """Put back a victim, repair the patterns, and prune.
+
+    A wholesale move puts back all victims of the same item, in one pattern's holders or in all.
+    """
     row = signed(plan.victims[roll(dice, plan.counts[VICTIMS])])
     occurrence = signed(graph.broken_occurrences[any_of(graph.row_starts, row, dice)])
     item = graph.items[row]
     favourite = graph.items[graph.breaking_rows[any_of(graph.occurrence_starts, occurrence, dice)]]
-    if size == 1:
+    if not wholesale:
         flip(graph, plan, row)
         taste = Taste(NONE if roll(dice, 4) else favourite, NONE, 1 + roll(dice, RIVALS))
     else:
         if roll(dice, 2):
-            _put_back_of_pattern(graph, plan, occurrence, item, size)
+            _put_back_of_pattern(graph, plan, graph.patterns[occurrence], item)
         else:
-            _put_back_of_item(graph, plan, plan.places[row], item, size)
+            _put_back_of_item(graph, plan, item)
         taste = Taste(signed(favourite), roll(dice, 1 << 30), 1)
     restored = plan.counts[FLIPS]
-    # Repairs in other transactions may fail. The last pass stays where the victims were, and cannot.
+    # Repairs elsewhere may fail. The last pass stays in the victims' transactions, and cannot.
     passes = 2 if favourite == item or roll(dice, 4) else 1
     for left in range(passes, 0, -1):
         for place in range(restored):
@@ -50,33 +53,23 @@ def propose(
 
 
 @kernel
-def _put_back_of_pattern(
-    graph: Incidence, plan: Plan, occurrence: int, item: int, size: int
-) -> None:
-    pattern = graph.patterns[occurrence]
-    first, last = graph.pattern_starts[pattern], graph.pattern_starts[pattern + 1]
-    starts = graph.occurrence_starts
-    for _ in range(first, last):
-        for link in range(starts[occurrence], starts[occurrence + 1]):
-            row = signed(graph.breaking_rows[link])
-            if plan.deleted[row] and graph.items[row] == item:
-                flip(graph, plan, row)
-        plan.counts[WORK] += 10
-        if plan.counts[FLIPS] == size:
-            break
-        occurrence = occurrence + 1 if occurrence + 1 < last else first
+def _put_back_of_pattern(graph: Incidence, plan: Plan, pattern: int, item: int) -> None:
+    first = graph.occurrence_starts[graph.pattern_starts[pattern]]
+    last = graph.occurrence_starts[graph.pattern_starts[pattern + 1]]
+    for link in range(first, last):
+        row = signed(graph.breaking_rows[link])
+        if plan.deleted[row] and graph.items[row] == item:
+            flip(graph, plan, row)
+    plan.counts[WORK] += 2 * (last - first)
 
 
 @kernel
-def _put_back_of_item(graph: Incidence, plan: Plan, place: int, item: int, size: int) -> None:
-    count = plan.counts[VICTIMS]
-    for step in range(count):
-        row = signed(plan.victims[(place + step) % count])
+def _put_back_of_item(graph: Incidence, plan: Plan, item: int) -> None:
+    for place in range(plan.counts[VICTIMS]):
+        row = signed(plan.victims[place])
         if graph.items[row] == item:
             flip(graph, plan, row)
-        plan.counts[WORK] += 5
-        if plan.counts[FLIPS] == size:
-            break
+    plan.counts[WORK] += 2 * plan.counts[VICTIMS]
 
 
 @kernel

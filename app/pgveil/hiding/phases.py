@@ -13,22 +13,17 @@ Range = tuple[float, float]
 
 
 def between(ends: Range, progress: float) -> float:
-    """Geometric, unless one end is 0."""
     first, last = ends
-    if first and last:
-        return float(first * (last / first) ** progress)
-    return first + (last - first) * progress
+    return float(first * (last / first) ** progress)
 
 
 @dataclass(frozen=True)
 class Phase:
     share: float  # of the work
-    width: Range = (1.0, 0.02)  # how far from the brink an itemset still guides the search
-    warning: Range = (0.2, 0.1)  # the part of an itemset's cost that is due before it is lost
-    step: Range = (0.0, 0.2)  # the part that is due as it is lost
-    heat: Range = (7.0, 0.3)
-    thrift: Range = (0.6, 0.6)  # the cost of a deletion
-    moves: Range = (1, 1)  # the most victims that one move puts back
+    width: Range | None = (1.0, 0.005)  # over which the step from kept to lost is softened
+    warning: Range = (0.3, 0.03)  # the part of an itemset's cost that is due before it is lost
+    heat: Range = (1.0, 0.05)
+    thrift: float = 0.1  # the cost of a deletion
     wholesale: bool = False  # moves take all of an item's victims; heat is relative to the loss
 
     def costs(
@@ -38,25 +33,32 @@ class Phase:
 
         A count of lost itemsets is flat almost everywhere, so this is a softened step from 0 to 1.
         """
-        warning, step = between(self.warning, progress), between(self.step, progress)
-        rest = 1 - warning - step
-        width = max(between(self.width, progress) * scale, 1.0)
+        if self.width is None:
+            return np.where(overshoots > 0, 1.0, 0.0)
+        warning = between(self.warning, progress)
+        rest = 1 - warning
+        width = max(between(self.width, progress) * scale, 0.5)
         distances = np.abs(overshoots)
-        lost = warning + step + rest * distances / (distances + width)
-        kept = warning**2 * width / (warning * width + rest * distances + 1e-12)
+        lost = warning + rest * distances / (distances + width)
+        kept = warning**2 * width / (warning * width + rest * distances)
         return np.where(overshoots > 0, lost, kept)
 
 
 Recipe = tuple[Phase, ...]
 
-_WHOLESALE = Phase(0.14, width=(0.1, 0.1), heat=(0.02, 0.002), wholesale=True)
-_SETTLE = Phase(0.06, moves=(1000, 1))
-_TIDY = Phase(0.1, width=(0, 0), warning=(0, 0), step=(1, 1), heat=(0.15, 0.03))
+_REGROUP = (
+    Phase(0.13, width=(0.1, 0.1), heat=(0.02, 0.002), wholesale=True),
+    Phase(0.04, width=(0.1, 0.005)),
+)
+_TIDY = (Phase(0.08, width=None, heat=(0.15, 0.03), thrift=0.6),)
 
+# No one width suits all data, so the recipes differ, and go from wide to narrow.
 ROUNDS: tuple[tuple[Recipe, Recipe], ...] = (
-    ((_WHOLESALE, _SETTLE), (Phase(0.2, width=(2.0, 0.02), warning=(0.5, 0.1)),)),
-    ((_WHOLESALE, _SETTLE), (Phase(0.2, moves=(1000, 1)),)),
-    ((Phase(0.5),), (Phase(0.5, width=(0.2, 0.02)),)),
-    ((_TIDY,), (_TIDY,)),
+    (_REGROUP, (Phase(0.17, width=(4.0, 0.005)),)),
+    (_REGROUP, (Phase(0.17, warning=(0.7, 0.03)),)),
+    (_REGROUP, (Phase(0.17, width=(2.0, 0.005), warning=(0.7, 0.03), heat=(30.0, 0.05)),)),
+    ((Phase(0.23),), (Phase(0.23, width=(0.3, 0.005), warning=(0.7, 0.03)),)),
+    ((Phase(0.18, width=(0.1, 0.005)),), (Phase(0.18, width=(0.03, 0.005), heat=(10.0, 0.05)),)),
+    (_TIDY, _TIDY),
 )
 """In each round two chains start from the best plan so far, and each follows its recipe."""

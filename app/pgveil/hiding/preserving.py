@@ -16,7 +16,7 @@ from pgveil.hiding.search import Search
 from pgveil.hiding.stakes import Stakes, stakes_of
 
 # For each chain, in the unit of `Plan.counts`: never the clock, so that results repeat.
-WORK_PER_WORD = 100_000
+WORK_PER_WORD = 70_000
 USUAL_WORK = 5_000_000_000
 WORK_PER_VICTIM = 100_000  # where that comes to more than the usual
 MOST_WORK = 20_000_000_000

@@ -58,10 +58,10 @@ class Program:
         model = highspy.HighsLp()
         model.num_col_, model.num_row_ = len(self._costs), len(self._limits)
         model.col_cost_ = np.array(self._costs) / unit
-        model.col_lower_, model.col_upper_ = [0] * len(self._costs), self._most
+        model.col_lower_, model.col_upper_ = np.zeros(len(self._most)), np.array(self._most)
         model.row_lower_, model.row_upper_ = np.array(self._limits).T
         model.integrality_ = [highspy.HighsVarType.kInteger] * len(self._costs)
         model.a_matrix_.start_ = self._starts
         model.a_matrix_.index_ = self._constraints
-        model.a_matrix_.value_ = self._factors
+        model.a_matrix_.value_ = np.array(self._factors)
         return model

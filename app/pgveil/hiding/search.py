@@ -43,7 +43,7 @@ class Search:
         """Make these rows the victims."""
         differs = self._plan.settled.copy()
         differs[rows] ^= True
-        self._anneal(np.flatnonzero(differs), Stage(self._overshoots, 0.0, 0.0, 1, 1, 0))
+        self._anneal(np.flatnonzero(differs), Stage(self._overshoots, 0.0, 0.0, False, 0))
         return self._outcome()
 
     def improve(self, start: Outcome, phases: tuple[Phase, ...], work: int) -> Outcome:
@@ -67,13 +67,11 @@ class Search:
 
     def _stage(self, phase: Phase, progress: float, work: int, start: Outcome) -> Stage:
         unit = max(start.lost, 1) if phase.wholesale else 1 / self._scale
-        greatest = len(start.rows) if phase.wholesale else int(between(phase.moves, progress))
         return Stage(
             phase.costs(self._overshoots, progress, self._scale),
-            between(phase.thrift, progress) / self._scale,
+            phase.thrift / self._scale,
             between(phase.heat, progress) * unit,
-            greatest if phase.wholesale else 1,
-            greatest,
+            phase.wholesale,
             work,
         )
 
