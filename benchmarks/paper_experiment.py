@@ -6,31 +6,35 @@ Prints Markdown tables and draws the paper's five figures. docs/paper-experiment
 """
 
 import argparse
+import json
+import os
 import statistics
-import sys
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+import pgveil
 from mining import read_baskets
-from pgveil.auditing.assess import assess
 from pgveil.auditing.findings import Audit
-from pgveil.hiding.planner import decide
+from pgveil.database import embedded
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.query import Query, mine
 from pgveil.policy import Share
 
 ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "tests"))
-
-from support.situations import make_case, make_policy  # noqa: E402
+JOB = """
+name = "{}"
+source.file = "baskets.dat"
+hide.below = 1
+hide.patterns = {}
+mining.min_support = "{}"
+"""
 
 PATTERNS = 5
 SUPPORTS = Share(Fraction("0.006")), Share(Fraction("0.05"))
@@ -80,18 +84,25 @@ def draw(pool: list[Pattern], seed: int) -> dict[str, list[Pattern]]:
     }
 
 
-def trial(source: Baskets, names: list[str], patterns: list[Pattern], min_support: Share) -> Trial:
-    rows = np.split(np.array(names, object)[source.items], source.starts[1:-1])
-    baskets = [row.tolist() for row in rows]
-    policy = make_policy(patterns, [1] * len(patterns))
-    case = make_case(baskets, policy)
-    started = time.process_time()
-    decision = decide(case.situation, "scs")
-    seconds = time.process_time() - started
-    victims = case.victims(decision)
-    positions, items = np.array([(t, names.index(item)) for t, item in victims]).T
-    release = source.without(positions, items)
-    return Trial(assess(source, release, names, policy, min_support), seconds)
+@dataclass(frozen=True)
+class Bench:
+    """Runs jobs from a scratch folder, on a server of its own."""
+
+    folder: Path
+    database: str
+    min_support: str
+
+    def trial(self, name: str, lines: list[str], patterns: list[Pattern]) -> Trial:
+        job = self.folder / "job.toml"
+        job.write_text(JOB.format(name, json.dumps(patterns), self.min_support), "utf-8")
+        (self.folder / "baskets.dat").write_text("".join(lines), "utf-8")
+        seconds = pgveil.run(job, database=self.database, start_over=True).seconds
+        return Trial(pgveil.audit(job, database=self.database).findings, seconds)
+
+    def series(self, label: str, lines: list[str], patterns: list[Pattern]) -> list[Trial]:
+        """Each size is a new job, so that its time is that of a first run."""
+        sizes = (len(lines) * step // STEPS for step in range(1, STEPS + 1))
+        return [self.trial(f"{label}_{size}", lines[:size], patterns) for size in sizes]
 
 
 def plot(series: dict[str, list[Trial]], path: Path) -> None:
@@ -107,7 +118,7 @@ def plot(series: dict[str, list[Trial]], path: Path) -> None:
         panel.axhspan(low, high, color="0.85", label="the paper's range")
         panel.set_title(title)
         panel.yaxis.set_major_formatter(PercentFormatter(1))
-    clock.set_title("CPU seconds to choose the victims")
+    clock.set_title("Seconds from file to published view")
     for panel in (*panels, clock):
         panel.set(xlabel="transactions", ylim=(0, panel.get_ylim()[1] * 1.05))
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -133,7 +144,7 @@ def print_series(label: str, trials: list[Trial]) -> None:
             f"{trial.audit.transactions:,}",
             *(f"{getattr(trial.audit, metric):.2%}" for metric in METRICS),
             f"{trial.audit.lost_itemsets} of {trial.audit.keepable_itemsets}",
-            f"{trial.seconds:.3f}",
+            f"{trial.seconds:.2f}",
         ]
         for trial in trials
     ]
@@ -155,27 +166,28 @@ def print_spread(series: dict[str, list[Trial]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Repeat the paper's experiment.")
     parser.add_argument("path", type=Path, help="a basket file; the paper's is T10I4D100K")
-    parser.add_argument("--min-support", type=Fraction, default="0.6", help="in percent")
+    parser.add_argument("--min-support", default="0.6%", help="the mining threshold")
     parser.add_argument("--seeds", type=int, default=20, help="draws for the table of spreads")
     parser.add_argument("--image", type=Path, default=ROOT / "docs/images/paper-experiment.png")
     options = parser.parse_args()
-    min_support = Share(options.min_support / 100)
-    baskets, names = read_baskets(options.path)
-    pool = eligible(baskets, names)
+    pool = eligible(*read_baskets(options.path))
     print(f"{len(pool)} itemsets lie within the paper's ranges.\n")
+    lines = options.path.read_text("utf-8").splitlines(keepends=True)
 
-    parts = [baskets.between(0, len(baskets) * step // STEPS) for step in range(1, STEPS + 1)]
-    series = {}
-    for label, patterns in draw(pool, 0).items():
-        series[label] = [trial(part, names, patterns, min_support) for part in parts]
-        print_series(label, series[label])
-    plot(series, options.image)
+    with TemporaryDirectory() as scratch, embedded.running(Path(scratch)) as database:
+        os.environ["PGVEIL_HOME"] = scratch
+        bench = Bench(Path(scratch), database, options.min_support)
+        bench.trial("warm_up", lines, pool[:1])  # pays for the imports and the migrations
+        series = {label: bench.series(label, lines, five) for label, five in draw(pool, 0).items()}
+        for label, trials in series.items():
+            print_series(label, trials)
+        plot(series, options.image)
 
-    draws = defaultdict(list)
-    for seed in range(options.seeds):
-        for label, patterns in draw(pool, seed).items():
-            draws[label].append(trial(baskets, names, patterns, min_support))
-    print_spread(draws)
+        draws = {label: trials[-1:] for label, trials in series.items()}
+        for seed in range(1, options.seeds):
+            for label, five in draw(pool, seed).items():
+                draws[label].append(bench.trial("spread", lines, five))
+        print_spread(draws)
 
 
 if __name__ == "__main__":
