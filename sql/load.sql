@@ -103,7 +103,7 @@ hashtextextended(coalesce('=' || {column}::text COLLATE "C", ''), {seed});
 CREATE UNLOGGED TABLE {tmp.seen} AS
 SELECT {key}, hashtextextended(ROW({key}, sum({line_hash}))::text, 0) AS digest,
        min(position) AS position, count(*) AS lines
-FROM {tmp.incoming} GROUP BY {key};
+FROM {incoming} GROUP BY {key};
 ANALYZE {tmp.seen} ({key});
 SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
 
@@ -125,7 +125,7 @@ DELETE FROM {transactions} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHE
 
 -- name: find_new_items
 CREATE UNLOGGED TABLE {tmp.new_items} AS
-SELECT item FROM (SELECT item FROM {tmp.incoming} WHERE {changed} GROUP BY item) AS present
+SELECT item FROM (SELECT item FROM {incoming} WHERE {changed} GROUP BY item) AS present
 WHERE NOT EXISTS (SELECT FROM {items} WHERE name = item);
 SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
 
@@ -136,12 +136,12 @@ FROM {tmp.new_items};
 ANALYZE {items} (name);
 INSERT INTO {transactions} SELECT {key}, digest, position FROM {tmp.seen} WHERE {changed};
 INSERT INTO {transaction_items}
-SELECT DISTINCT {key}, item_id FROM {tmp.incoming} JOIN {items} ON name = item WHERE {changed}
+SELECT DISTINCT {key}, item_id FROM {incoming} JOIN {items} ON name = item WHERE {changed}
 ORDER BY {key}, item_id;
 
 -- name: add_lines
 INSERT INTO {lines}
-SELECT {key}, item_id{and_values} FROM {tmp.incoming} JOIN {items} ON name = item WHERE {changed};
+SELECT {key}, item_id{and_values} FROM {incoming} JOIN {items} ON name = item WHERE {changed};
 ANALYZE {lines} ({key}, item_id);
 
 -- name: reposition

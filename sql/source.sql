@@ -1,4 +1,4 @@
--- Every source with keys of its own is offered to the loader as one scratch relation, "incoming":
+-- Every source with keys of its own is offered to the loader as one relation, "incoming":
 -- position (in a file), key, item as text, and the released columns.
 
 -- name: as_sql_reads
@@ -55,10 +55,11 @@ ltrim({column}::text COLLATE "C") <> '';
 -- name: not_ignored
 item::text COLLATE "C" NOT IN ({items});
 
--- name: present
-CREATE VIEW {tmp.incoming} AS
-SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
-FROM {lines} WHERE {usable};
+-- name: incoming
+(SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
+ FROM {lines} WHERE {usable}) AS incoming;
+
+-- name: count
 SELECT count(*) FROM {lines};
 
 -- name: create_incoming

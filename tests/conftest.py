@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from support import postgres
+from support.jobs import Job
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,3 +57,9 @@ def private_server():
     """A server to `crash()` and `start()`; `postgres.fresh_database(server.url)` works on it."""
     with postgres.private_server() as server:
         yield server
+
+
+@pytest.fixture
+def job(tmp_path, database):
+    """The paper's example, not yet run."""
+    return Job(tmp_path, database)

@@ -7,6 +7,7 @@ from typer import Argument, Option
 import pgveil
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Json
+from pgveil.cli.summaries import say_source
 from pgveil.cli.terminal import print_json, say, table
 
 if TYPE_CHECKING:
@@ -36,9 +37,7 @@ def _show(job: "JobStatus") -> None:
     say()
     say(f"Job: {job.name}")
     if source := job.source:
-        say(
-            f"Source: {source.transactions:,} transactions, {source.items:,} items, {source.rows:,} rows"
-        )
+        say_source(source.transactions, source.items, source.rows)
     if release := job.release:
         say(
             f"Release: {release.view}, from run {release.run} at "

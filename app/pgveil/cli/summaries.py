@@ -12,9 +12,7 @@ def show(summary: Summary, as_json: bool, names: bool) -> None:
         print_json(summary.as_json(names))
         return
     say(f"Database: {summary.database}")
-    say(
-        f"Source: {summary.transactions:,} transactions, {summary.items:,} items, {summary.rows:,} rows"
-    )
+    say_source(summary.transactions, summary.items, summary.rows)
     if summary.skipped_rows:
         say(f"Not released: {summary.skipped_rows:,} rows with no key or no item")
     if summary.outcome == "unchanged":
@@ -24,6 +22,10 @@ def show(summary: Summary, as_json: bool, names: bool) -> None:
     _victims(summary, names)
     _losses(summary, names)
     _figures(summary)
+
+
+def say_source(transactions: int, items: int, rows: int) -> None:
+    say(f"Source: {transactions:,} transactions, {items:,} items, {rows:,} rows")
 
 
 def _patterns(summary: Summary, names: bool) -> None:
@@ -79,11 +81,9 @@ def _losses(summary: Summary, names: bool) -> None:
 
 
 def _figures(summary: Summary) -> None:
-    proven = ", proven the least" if summary.proven else ""
+    how = summary.strategy + (", proven the least" if summary.proven else "")
     say()
-    say(
-        f"Deletions: {summary.deletions:,} ({summary.new_deletions:,} new, by {summary.strategy}{proven})"
-    )
+    say(f"Deletions: {summary.deletions:,} ({summary.new_deletions:,} new, by {how})")
     if summary.lost_itemsets is not None:
         say(f"Lost itemsets: {summary.lost_itemsets:,}")
     say(f"Sanitization rate: {percent(summary.sanitization_rate)}")
@@ -92,6 +92,5 @@ def _figures(summary: Summary) -> None:
     if summary.outcome == "planned":
         say(f"This is a plan: {summary.view} has not changed.")
     else:
-        say(
-            f"Published {summary.view}: {summary.inserted:,} rows added, {summary.removed:,} removed."
-        )
+        changes = f"{summary.inserted:,} rows added, {summary.removed:,} removed"
+        say(f"Published {summary.view}: {changes}.")

@@ -81,7 +81,8 @@ def _explain(path: Path, fault: ErrorDetails) -> InputError:
 def _suggest_key(location: tuple[int | str, ...]) -> str:
     *parents, key = (part for part in location if isinstance(part, str))
     known = keys(SECTIONS[".".join(parents)])
+    advice = nearest(key, known) or f"The keys here are {', '.join(known)}."
     for name, section in SECTIONS.items():
         if key in keys(section):
-            return f"It belongs {f'in [{name}]' if name else 'above the first table'}."
-    return nearest(key, known) or f"The keys here are {', '.join(known)}."
+            return f"{advice} `{key}` belongs {f'in [{name}]' if name else 'above all tables'}."
+    return advice

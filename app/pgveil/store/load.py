@@ -13,7 +13,7 @@ from pgveil.progress import Clock
 from pgveil.store import records
 from pgveil.store.load_lines import load_lines
 from pgveil.store.records import Loaded
-from pgveil.store.relations import describe_source, present
+from pgveil.store.relations import describe_source, read_relation, usable
 from pgveil.store.tables import Tables
 from pgveil.store.workspace import Workspace
 
@@ -27,8 +27,9 @@ def refresh(workspace: Workspace, job: Job, clock: Clock) -> Loaded:
         relation, workspace.shape = describe_source(workspace, job)
         workspace.origin = relation.oid
         tables = Tables(workspace, before)
-        lines = present(workspace, relation, job.source.ignore)
-        return _close(tables, None, lines - load_lines(tables))
+        lines = read_relation(workspace, relation)
+        used = load_lines(tables, usable(workspace, relation, lines, job.source.ignore))
+        return _close(tables, None, workspace.row("source.count", lines=lines)[0] - used)
 
 
 def intact(workspace: Workspace) -> Loaded | None:

@@ -55,32 +55,35 @@ def open_relation(workspace: Workspace, table: str | None, query: str | None) ->
     return Relation(oid, Identifier(schema, name), stored, columns, textual)
 
 
-def present(workspace: Workspace, relation: Relation, ignore: Sequence[str]) -> int:
-    """Offer the usable lines as the scratch view `incoming`, and count all lines."""
-    shape = workspace.shape
-    named = [(Identifier(column.name), stored) for stored, column in shape.stored()]
-    lines: Composable = workspace.compose(
-        "source.renamed",
-        columns=listed(SQL("{} AS {}").format(*pair) for pair in named),
-        relation=relation.name,
-    )
-    if not relation.stored:
-        workspace.execute("source.create_result", lines=lines)
-        with workspace.connection.transaction():
-            workspace.execute("session.read_only")
-            workspace.execute("source.fill_result", lines=lines)
-        lines = workspace.compose("source.result")
-    present = [
+def read_relation(workspace: Workspace, relation: Relation) -> Composable:
+    """All lines, under the column names of pgveil's tables."""
+    named = [(Identifier(column.name), stored) for stored, column in workspace.shape.stored()]
+    columns = listed(SQL("{} AS {}").format(*pair) for pair in named)
+    lines = workspace.compose("source.renamed", columns=columns, relation=relation.name)
+    if relation.stored:
+        return lines
+    workspace.execute("source.create_result", lines=lines)
+    with workspace.connection.transaction():
+        workspace.execute("session.read_only")
+        workspace.execute("source.fill_result", lines=lines)
+    return workspace.compose("source.result")
+
+
+def usable(
+    workspace: Workspace, relation: Relation, lines: Composable, ignore: Sequence[str]
+) -> Composable:
+    """The lines that have a key and an item."""
+    conditions = [
         workspace.compose(
             "source.not_blank" if column.name in relation.textual else "source.not_null",
             column=stored,
         )
-        for stored, column in shape.stored_row()
+        for stored, column in workspace.shape.stored_row()
     ]
     if ignore:
-        present.append(workspace.compose("source.not_ignored", items=listed(map(Literal, ignore))))
-    (count,) = workspace.row("source.present", lines=lines, usable=SQL(" AND ").join(present))
-    return int(count)
+        items = listed(map(Literal, ignore))
+        conditions.append(workspace.compose("source.not_ignored", items=items))
+    return workspace.compose("source.incoming", lines=lines, usable=SQL(" AND ").join(conditions))
 
 
 def find_relation(workspace: Workspace, name: str) -> tuple[int, str, str, bool]:

@@ -1,0 +1,124 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from support.jobs import PAPER, ROOT, command
+from support.postgres import with_parameters
+
+NAMED = ["beer diapers", "beer diapers milk", "milk"]
+
+
+def on_a_terminal(*arguments):
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "pgveil", *map(str, arguments)],
+        stdout=theirs,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, pytest.raises((OSError, EOFError)):
+        while chunk := terminal.read(4096):
+            shown += chunk
+        raise EOFError
+    process.wait()
+    return shown.decode()
+
+
+def test_the_examples_run_with_no_database():
+    assert command("run", ROOT / "examples/paper.toml").returncode == 0
+    table = command("sql", "-c", "SELECT count(*) FROM released.paper", "--json")
+    assert json.loads(table.stdout)["rows"] == [[17]]
+
+    def rules(*options):
+        mined = command("mine", ROOT / "examples/shop.toml", "--rules", "--json", *options)
+        return {(*rule["if"], *rule["then"]) for rule in json.loads(mined.stdout)["rules"]}
+
+    secrets, innocent = {("diapers", "beer"), ("gin", "tonic")}, ("pasta", "tomato sauce")
+    assert rules() >= {*secrets, innocent}
+    assert command("run", ROOT / "examples/shop.toml").returncode == 0
+    assert rules("--released") & {*secrets, innocent} == {innocent}
+    assert json.loads(command("db", "status", "--json").stdout)["running"] is False
+
+
+def test_a_log_gets_positions_and_plain_lines(job):
+    job.baskets(NAMED).hide(["beer", "diapers"])
+    for options in ([], ["--start-over", "--json"]):
+        done = job.command("run", *options)
+        assert "hide.patterns[0]" in done.stdout
+        assert not any(word in done.stdout + done.stderr for word in ("beer", "diapers", "\x1b"))
+        assert " verify\n" in done.stderr
+    assert json.loads(done.stdout)["deletions"] == 2
+    assert "beer" not in repr(job.run())
+    assert "Nothing has changed" in job.command("run").stdout
+    assert "beer" in job.command("run", "--json", "--show-names").stdout
+
+
+def test_a_terminal_gets_names_and_bars(job):
+    shown = on_a_terminal("run", job.baskets(NAMED).hide(["beer", "diapers"]).path)
+    assert "beer + diapers" in shown
+    assert "━" in shown
+    assert 'Did you mean "beer"?' in on_a_terminal("run", job.hide(["bear", "diapers"]).path)
+
+
+BAD_INPUT = {
+    "missing job": (lambda job: job.path.unlink(), 2, "Cannot read the job file"),
+    "broken TOML": (lambda job: job.path.write_text("name = "), 2, "not valid TOML"),
+    "unknown key": (lambda job: job.set(hid={}), 2, 'Did you mean "hide"?'),
+    "missing source": (lambda job: job.set(source={"file": "no.dat"}), 2, "Check source.file"),
+    "empty source": (lambda job: job.baskets([]), 2, "empty"),
+    "misspelt item": (lambda job: job.hide(["A", "secret"]), 2, "hide.patterns[0][1]"),
+    "nothing deletable": (lambda job: job.hide("A", sensitivity={"A": 0}), 2, "nothing to delete"),
+    "no privileges": (lambda job: job.set(database=job.database.role().url), 1, "GRANT"),
+    "unreachable": (
+        lambda job: job.set(database=f"host={job.folder} password=secret"),
+        1,
+        "Cannot connect",
+    ),
+    "no such database": (
+        lambda job: job.set(database=with_parameters(job.database.url, dbname="nowhere")),
+        1,
+        "nowhere",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", BAD_INPUT)
+def test_bad_input_gets_one_message_and_changes_nothing(job, case):
+    spoil, code, message = BAD_INPUT[case]
+    job.run()
+    before = job.rows()
+    spoil(job.baskets([*PAPER, "B"]) and job)
+    done = job.command("run", "--json")
+    (error,) = [line for line in done.stderr.splitlines() if not line[0].isdigit()]
+    assert (done.returncode, json.loads(done.stdout)["exit_code"]) == (code, code)
+    assert error.startswith("Error: ") and message in error
+    assert "secret" not in done.stdout + done.stderr
+    assert job.rows() == before
+    assert job.database.query("SELECT transactions FROM pgveil.sources") == [(6,)]
+
+
+def test_drop_asks_first_and_leaves_nothing(job):
+    job.run()
+    for refusal in ({}, {"input": "n\n"}):
+        asked = job.command("drop", **refusal)
+        assert (asked.returncode, "forgets its ledger" in asked.stderr) == (2, True)
+    assert len(job.rows()) == 17
+    assert job.command("drop", input="y\n").returncode == 0
+    leftovers = "SELECT relname FROM pg_class WHERE relname ~ '^job_[0-9]' OR relname = 'shop'"
+    assert job.database.query(leftovers) == job.database.query("TABLE pgveil.runs") == []
+
+
+def test_status_shows_the_source_the_release_and_the_runs(job):
+    job.run()
+    shown = command("status", "shop", "--database", job.database.url).stdout
+    assert all(text in shown for text in ("6 transactions", "5 deletions", "published", "verify"))
+
+
+def test_the_version_is_shown():
+    assert command("--version").stdout.startswith("pgveil 0.")
