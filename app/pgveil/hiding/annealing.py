@@ -14,7 +14,7 @@ from pgveil.hiding.stakes import Stakes
 
 class Stage(NamedTuple):
     costs: Costs
-    weight_cost: float  # of the lightest deletion
+    weight_cost: float  # of the heaviest deletion
     temperature: float
     wholesale: bool
     work: int

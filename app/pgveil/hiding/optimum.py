@@ -22,6 +22,7 @@ MOST_FACTORS = 400_000  # in the integer program
 NODE_FACTORS = 20_000_000  # nodes of the search times factors
 MOST_NODES = 2_000
 MOST_WAYS = 4096  # to delete from one group
+WAYS_ALONE = 256  # that are worth listing for a group that then needs no column
 
 
 def fewest(problem: Problem) -> Victims:
@@ -30,11 +31,12 @@ def fewest(problem: Problem) -> Victims:
     incidence, weights = incidence_of(problem), problem.weights()
     bound = _shared_cost_bound(incidence, weights)
     if model := _model(incidence, weights.tolist()):
-        nodes = min(MOST_NODES, NODE_FACTORS // model.program.size)
+        nodes = min(MOST_NODES, NODE_FACTORS // max(model.program.size, 1))
         values, proven_bound = model.program.solve(nodes)
         if values is not None:
             plans.append(model.victims(values))
-            bound = max(bound, proven_bound)
+            settled = Victims.of(model.settled).weight(problem.sensitivities)
+            bound = max(bound, float(settled) + proven_bound)
     best = min(plans, key=lambda plan: plan.weight(problem.sensitivities))
     return replace(best, lower_bound=bound)
 
@@ -56,35 +58,41 @@ class _Way:
 
 
 class _Model:
-    """Constraint p says that pattern p is broken often enough."""
+    """A pattern that must go everywhere binds each group alone. The others bind them together."""
 
     def __init__(self, incidence: Incidence, weights: list[float]) -> None:
         self.program = Program()
+        self.settled: list[Victims] = []  # of the groups that have only one way worth taking
         self._weights = weights
         self._groups: list[tuple[Numbers, list[_Way]]] = []
-        for excess in incidence.excess.tolist():
-            self.program.constraint(least=excess)
-        everywhere = incidence.excess == np.diff(incidence.pattern_starts)
-        self._everywhere = frozenset(np.flatnonzero(everywhere).tolist())
+        some_may_stay = incidence.excess < np.diff(incidence.pattern_starts)
+        self._quotas = {
+            pattern: self.program.constraint(least=incidence.excess[pattern])
+            for pattern in np.flatnonzero(some_may_stay).tolist()
+        }
 
     def add(self, group: Group) -> None:
         patterns = frozenset[int]().union(*(breaks for _, breaks in group.knot))
         # Counting is much the easier program, unless there are far more ways than transactions.
-        room = min(MOST_WAYS, 2 * len(group.transactions) * (len(group.knot) + len(patterns)))
-        if ways := self._lightest_ways(group, room):
-            self._count(group, ways, patterns & self._everywhere)
+        room = 2 * len(group.transactions) * (len(group.knot) + len(patterns))
+        alone = patterns.isdisjoint(self._quotas)
+        ways = self._lightest_ways(group, min(MOST_WAYS, max(room, WAYS_ALONE * alone)))
+        if ways and alone:
+            self.settled += _losing(group.transactions, ways[patterns][1])
+        elif ways:
+            self._count(group, ways, patterns.difference(self._quotas))
         else:
             for transaction in group.transactions[:, None]:
                 if self.program.size <= MOST_FACTORS:
                     self._spell_out(Group(group.knot, transaction), patterns)
 
     def victims(self, values: Positions) -> Victims:
-        parts = []
+        parts = list(self.settled)
         for transactions, ways in self._groups:
             for way in ways:
-                count = values[way.column]
-                taken, transactions = transactions[:count], transactions[count:]
-                parts += [Victims(taken, np.full_like(taken, i)) for i in way.items if count]
+                if count := values[way.column]:
+                    parts += _losing(transactions[:count], way.items)
+                    transactions = transactions[count:]
         return Victims.of(parts)
 
     def _lightest_ways(self, group: Group, room: int) -> dict[Breaks, tuple[float, Itemset]]:
@@ -102,23 +110,30 @@ class _Model:
         self, group: Group, ways: dict[Breaks, tuple[float, Itemset]], required: Breaks
     ) -> None:
         size = len(group.transactions)
-        once = self.program.constraint(most=size)
-        columns = [
-            _Way(self.program.column(weight, size, dict.fromkeys([*broken, once], 1)), items)
-            for broken, (weight, items) in ways.items()
-            if items and required <= broken
-        ]
+        once = self.program.constraint(least=size if required else 0, most=size)
+        columns = []
+        for broken, (weight, items) in ways.items():
+            if items and required <= broken:
+                constraints = [once, *(self._quotas[pattern] for pattern in broken - required)]
+                column = self.program.column(weight, size, dict.fromkeys(constraints, 1))
+                columns.append(_Way(column, items))
         self._groups.append((group.transactions, columns))
 
     def _spell_out(self, group: Group, patterns: Breaks) -> None:
         """For one transaction: a pattern counts as broken only if one of its items goes."""
-        earned = {}
+        constraints = {}
         for pattern in patterns:
-            earned[pattern] = self.program.constraint(least=0)
-            self.program.column(0.0, 1, {pattern: 1, earned[pattern]: -1})
+            constraints[pattern] = self.program.constraint(least=pattern not in self._quotas)
+            if pattern in self._quotas:
+                self.program.column(0.0, 1, {self._quotas[pattern]: 1, constraints[pattern]: -1})
         for item, breaks in group.knot:
-            column = self.program.column(self._weights[item], 1, {earned[p]: 1 for p in breaks})
+            factors = {constraints[pattern]: 1 for pattern in breaks}
+            column = self.program.column(self._weights[item], 1, factors)
             self._groups.append((group.transactions, [_Way(column, (item,))]))
+
+
+def _losing(transactions: Numbers, items: Itemset) -> list[Victims]:
+    return [Victims(transactions, np.full_like(transactions, item)) for item in items]
 
 
 def _model(incidence: Incidence, weights: list[float]) -> _Model | None:

@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     flips: Numbers  # the rows that the move has touched
     flipped: Mask  # for each row, whether it is in `flips`
     counts: Positions
-    weights: NDArray[np.float64]  # of a deletion of each item; the lightest is 1
+    weights: NDArray[np.float64]  # of a deletion of each item; the heaviest is 1
 
     @classmethod
     def empty(cls, graph: Incidence, weights: NDArray[np.float64]) -> "Plan":

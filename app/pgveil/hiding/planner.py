@@ -44,7 +44,9 @@ def decide(situation: Situation, strategy: str) -> Decision:
     if strategy != "fewest":
         return decision
     bound = _lower_bound(situation, bounds)
-    return replace(decision, lower_bound=bound, proven=math.isclose(_weight(draft), bound))
+    weight = float(_weight(draft))
+    proven = math.isclose(weight, bound)
+    return replace(decision, lower_bound=weight if proven else round(bound, 6), proven=proven)
 
 
 def _finished(situation: Situation, strategy: str, keepable: Keepable | None = None) -> Draft:

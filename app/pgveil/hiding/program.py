@@ -39,6 +39,8 @@ class Program:
 
     def solve(self, nodes: int) -> tuple[Positions | None, float]:
         """The best values found in so many nodes of the search, and a bound on any cost."""
+        if not self._costs:
+            return np.empty(0, np.int64), 0.0
         solver = highspy.Highs()
         options = {"output_flag": False, "mip_rel_gap": 0.0, "mip_max_nodes": nodes}
         for name, value in options.items():

@@ -9,12 +9,19 @@ from pgveil.hiding.draft import Draft
 from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, World
 from pgveil.mining.arrays import Mask
 
+# Thousands of entangled ratios can make room for each other for hundreds of sweeps.
+SWEPT_PATTERNS = 40_000
+LEAST_SWEEPS = 4
+
 
 def restore_needless(draft: Draft) -> bool:
     """Tell whether any went back. The rows that are worst to lose have first claim on any room."""
+    sweeps = max(LEAST_SWEEPS, SWEPT_PATTERNS // max(len(draft.situation.policy.patterns), 1))
     restored = False
     for mark in (RETRACTABLE, SPARED, FREE):
-        while len(draft.rows.victims(mark)) and _Sweep(draft, mark).run():
+        for _ in range(sweeps):
+            if not (len(draft.rows.victims(mark)) and _Sweep(draft, mark).run()):
+                break
             draft.census.recount()
             restored = True
     return restored

@@ -32,7 +32,7 @@ class Search:
     ) -> None:
         self._graph, self._stakes = graph, stakes
         self._brink = int(stakes.slack.max())  # the highest level of an itemset that is not lost
-        self._plan = Plan.empty(graph, weights / weights[graph.items].min())
+        self._plan = Plan.empty(graph, weights / weights[graph.items].max())
         self._damage = Damage.none(stakes, (self._brink - stakes.slack).astype(np.uint32))
         self._overshoots = np.arange(-self._brink, len(graph.transaction_starts) + 1.0)
         self._scale = float(graph.excess.mean())

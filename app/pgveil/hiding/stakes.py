@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.hiding.arrays import Positions
+from pgveil.hiding.incidence import Incidence
 from pgveil.hiding.keepable import Keepable
 from pgveil.hiding.problem import Problem
 from pgveil.hiding.situation import Numbers
@@ -36,11 +37,12 @@ class Stakes(NamedTuple):
     bits: Bits  # the itemsets that the transaction holds
 
 
-def stakes_of(problem: Problem, keepable: Keepable) -> Stakes | None:
+def stakes_of(problem: Problem, graph: Incidence, keepable: Keepable) -> Stakes | None:
     """None if no choice of victims can lose an itemset."""
     earlier, restrictive = problem.earlier, keepable.worth.items
     slack = keepable.slack(earlier.transactions, earlier.items)
     baskets = keepable.baskets(earlier.transactions, earlier.items)
+    baskets = baskets.keeping(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
     threats = np.zeros(baskets.item_count, np.int64)
     for demand in problem.demands:
         threats[restrictive[list(demand.choices)]] += demand.excess

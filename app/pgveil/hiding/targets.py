@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 from pgveil.policy import Chance, Confidence, Itemset, Pattern, Target
 
-DEEPEST_LANDING = 2.0  # standard deviations under chance; any deeper would begin to be a hole
+DEEPEST_LANDING = 1.0  # standard deviations under chance; in small data, deeper ranks as a hole
 
 
 @dataclass(frozen=True)

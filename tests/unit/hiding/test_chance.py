@@ -37,7 +37,7 @@ def test_the_landing_point_is_drawn_from_just_under_chance():
         expected = Fraction(support("a", left) * support("b", left), len(left))
         assert expected - DEEPEST_LANDING * math.sqrt(expected) < support("ab", left) < expected
         landings.add(support("ab", left))
-    assert len(landings) > 5
+    assert len(landings) > 3
 
 
 def test_the_draw_depends_on_the_patterns_names_and_not_on_its_position():

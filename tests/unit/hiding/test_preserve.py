@@ -97,7 +97,8 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, wholesale):
     situation = toy.case.situation
     keepable = Keepable(situation.worth, [pattern.items for pattern in situation.policy.patterns])
     problem = Draft(situation, keepable).problem(World.MERGED, FREE)
-    graph, at_risk = incidence_of(problem), stakes.stakes_of(problem, keepable)
+    graph = incidence_of(problem)
+    at_risk = stakes.stakes_of(problem, graph, keepable)
     assert len(at_risk.slack) > 128
     search = Search(graph, at_risk, problem.weights(), seed=0)
     start = search.adopt(graph.rows(scs(problem)))
