@@ -12,11 +12,13 @@ CREATE TABLE IF NOT EXISTS {items} (
 -- name: drop
 DROP TABLE IF EXISTS {all_lines}, {transaction_items}, {transactions}, {pending},
     {sensitive_transactions}, {pattern_transactions}, {item_transactions};
+UPDATE {items} SET support = 0 WHERE support > 0;
 
 -- name: create
 -- Keys come after the first load, when they cost a fraction of what they would row by row.
 CREATE UNLOGGED TABLE {transactions} (
     {key_columns},
+    size integer NOT NULL CHECK (size > 0),
     digest bigint NOT NULL,
     -- Rises in the order of first appearance in a file. Null where the key gives the order.
     position bigint
@@ -58,18 +60,30 @@ ANALYZE {transaction_items};
 SELECT EXISTS (SELECT FROM {transactions});
 
 -- name: totals
-SELECT sum(digest), count(*) FROM {transactions};
+SELECT sum(digest), count(*), sum(size) FROM {transactions};
 
--- name: count_items
+-- name: tally
+-- Add the rows of the changed transactions to the items' supports, or take them off.
 CREATE UNLOGGED TABLE {tmp.supports} AS
-SELECT item_id, count(*) AS counted FROM {transaction_items} GROUP BY item_id;
-UPDATE {items} i SET support = coalesce(counted, 0)
-FROM {items} every LEFT JOIN {tmp.supports} USING (item_id)
-WHERE i.item_id = every.item_id AND i.support <> coalesce(counted, 0);
-SELECT count(*), sum(counted)::bigint FROM {tmp.supports};
+SELECT item_id, count(*) AS counted FROM {rows} AS r GROUP BY item_id;
+UPDATE {items} i SET support = support + %(sign)s * counted
+FROM {tmp.supports} s WHERE i.item_id = s.item_id;
+DROP TABLE {tmp.supports};
+SELECT count(*) FROM {items} WHERE support > 0;
 
--- name: among
-({key}) IN (SELECT {key} FROM {keys});
+-- name: note_pending
+ANALYZE {tmp.changed} ({key});
+INSERT INTO {pending} SELECT {key} FROM {tmp.changed} ON CONFLICT DO NOTHING;
+ANALYZE {pending};
+
+-- name: changed
+({key}) IN (SELECT {key} FROM {tmp.changed});
+
+-- name: within
+-- A table's rows for some transactions. OFFSET 0 holds the planner to one index probe for each: it
+-- overrates their cost, as the keys come nearly in order, and would scan the whole table.
+(SELECT t.* FROM {keys} k,
+ LATERAL (SELECT * FROM {table} t WHERE ({t.key}) = ({k.key}) OFFSET 0) AS t);
 
 -- Basket files: the client numbers and hashes the rows, and sends those past the last load.
 
@@ -80,13 +94,13 @@ SELECT name, item_id FROM {items};
 COPY {items} (item_id, name) FROM STDIN;
 
 -- name: copy_transactions
-COPY {transactions} ({key}, digest) FROM STDIN (FORMAT binary);
+COPY {transactions} ({key}, size, digest) FROM STDIN (FORMAT binary);
 
 -- name: copy_transaction_items
 COPY {transaction_items} FROM STDIN (FORMAT binary);
 
--- name: note_appended
-INSERT INTO {pending} SELECT {key} FROM {transactions} WHERE {key} > %(known)s;
+-- name: find_appended
+CREATE UNLOGGED TABLE {tmp.changed} AS SELECT {key} FROM {transactions} WHERE {key} > %(known)s;
 
 -- name: digest_of_first
 SELECT sum(digest)
@@ -112,8 +126,6 @@ CREATE UNLOGGED TABLE {tmp.changed} AS
 SELECT {key}, t.digest IS NOT NULL AS known, coalesce(lines, 0) AS lines
 FROM {tmp.seen} s FULL JOIN {transactions} t USING ({key})
 WHERE s.digest IS DISTINCT FROM t.digest;
-ANALYZE {tmp.changed};
-INSERT INTO {pending} SELECT {key} FROM {tmp.changed} ON CONFLICT DO NOTHING;
 SELECT count(*), count(*) FILTER (WHERE known), coalesce(sum(lines), 0)::bigint FROM {tmp.changed};
 
 -- name: remove_lines
@@ -134,10 +146,14 @@ INSERT INTO {items} (item_id, name)
 SELECT (SELECT count(*) FROM {items}) + row_number() OVER (ORDER BY item), item
 FROM {tmp.new_items};
 ANALYZE {items} (name);
-INSERT INTO {transactions} SELECT {key}, digest, position FROM {tmp.seen} WHERE {changed};
-INSERT INTO {transaction_items}
-SELECT DISTINCT {key}, item_id FROM {incoming} JOIN {items} ON name = item WHERE {changed}
-ORDER BY {key}, item_id;
+-- By way of arrays, since only CREATE TABLE AS can sort in parallel.
+CREATE UNLOGGED TABLE {tmp.baskets} AS
+SELECT {key}, array_agg(DISTINCT item_id) AS item_ids
+FROM {incoming} JOIN {items} ON name = item WHERE {changed} GROUP BY {key};
+INSERT INTO {transactions}
+SELECT {key}, cardinality(item_ids), digest, position
+FROM {tmp.baskets} JOIN {tmp.seen} USING ({key});
+INSERT INTO {transaction_items} SELECT {key}, unnest(item_ids) FROM {tmp.baskets};
 
 -- name: add_lines
 INSERT INTO {lines}

@@ -20,28 +20,39 @@ CREATE UNLOGGED TABLE {item_transactions} (
 ALTER TABLE {pattern_transactions} ALTER ranks SET STORAGE EXTERNAL;
 ALTER TABLE {item_transactions} ALTER ranks SET STORAGE EXTERNAL;
 
+-- name: find_suspects
+-- While the patterns stay the same, no other transaction can be sensitive.
+CREATE UNLOGGED TABLE {tmp.suspects} AS
+SELECT {key} FROM {sensitive_transactions} UNION SELECT {key} FROM {pending} ORDER BY {key};
+ANALYZE {tmp.suspects};
+
 -- name: build
+-- Rows come nearly in order, so sorting them beats hashing. The outer join loses no row, and keeps
+-- the planner from counting the filter twice.
+SET LOCAL enable_hashagg = off;
+CREATE UNLOGGED TABLE {tmp.candidates} AS
+SELECT {key}, array_agg(item_id) AS item_ids, array_agg(item) AS items
+FROM {rows} AS r LEFT JOIN {tmp.restrictive} USING (item_id)
+WHERE item_id = ANY (%(restrictive)s::integer[])
+GROUP BY {key}
+HAVING count(*) >= %(shortest)s AND bool_or(is_anchor);
+RESET enable_hashagg;
+ANALYZE {tmp.candidates} ({key});
+SET LOCAL enable_nestloop = off;
 CREATE UNLOGGED TABLE {tmp.found} AS
-WITH baskets AS (
-    SELECT {key}, array_agg(item_id) AS item_ids, array_agg(item) AS items
-    FROM {transaction_items} JOIN {tmp.restrictive} USING (item_id)
-    WHERE item_id = ANY (%(restrictive)s::integer[])
-    GROUP BY {key}
-    HAVING count(*) >= %(shortest)s
-), held AS (
+WITH held AS (
     SELECT {key}, item_ids, array_agg(DISTINCT pattern) AS patterns
-    FROM (SELECT *, unnest(items) AS anchor FROM baskets) b
+    FROM (SELECT *, unnest(items) AS anchor FROM {tmp.candidates}) c
     JOIN {tmp.itemsets} i USING (anchor)
-    WHERE b.items @> i.items AND pattern IS NOT NULL
+    WHERE c.items @> i.items AND pattern IS NOT NULL
     GROUP BY {key}, item_ids
 ), measured AS (
-    SELECT held.*, cardinality(patterns) AS degree,
-           (SELECT count(*) FROM {transaction_items} t WHERE ({t.key}) = ({held.key})) AS size,
-           (SELECT position FROM {transactions} t WHERE ({t.key}) = ({held.key})) AS position
-    FROM held
+    SELECT held.*, cardinality(patterns) AS degree, size, position
+    FROM held JOIN {transactions} USING ({key})
 )
 SELECT row_number() OVER (ORDER BY degree DESC, size DESC, position, {key})::integer - 1 AS rank, *
 FROM measured;
+RESET enable_nestloop;
 DELETE FROM {sensitive_transactions};
 DELETE FROM {pattern_transactions};
 DELETE FROM {item_transactions};

@@ -12,7 +12,7 @@ COPY {table} FROM STDIN;
 
 -- name: prepare
 CREATE UNLOGGED TABLE {tmp.restrictive} AS
-SELECT item_id, item, name, support
+SELECT item_id, item, name, support, false AS is_anchor
 FROM pgveil.spellings JOIN {items} USING (name)
 WHERE job_id = {job} AND support > 0;
 ANALYZE {tmp.restrictive};
@@ -38,4 +38,5 @@ FROM (SELECT pattern, items, unnest(items) AS item FROM wanted) AS members
 LEFT JOIN {tmp.restrictive} USING (item)
 GROUP BY items;
 ANALYZE {tmp.itemsets} (anchor, pattern);
+UPDATE {tmp.restrictive} SET is_anchor = true WHERE item IN (SELECT anchor FROM {tmp.itemsets});
 SELECT item_id, item, name, support FROM {tmp.restrictive} ORDER BY item_id;

@@ -1,5 +1,4 @@
--- From victims to the release (the paper's steps 3 to 5). {scope} limits the work to transactions
--- that may differ from what is published.
+-- From victims to the release (the paper's steps 3 to 5).
 
 -- name: create
 CREATE TABLE {release} ({key_columns}, item {item_declaration} NOT NULL{and_value_columns});
@@ -33,40 +32,38 @@ ALTER TABLE {release} ADD {column} {declaration};
 -- name: drop_column
 ALTER TABLE {release} DROP {column};
 
--- name: widen_scope
--- A new victim may be in a transaction that has not itself changed.
-INSERT INTO {pending} SELECT DISTINCT {key} FROM {tmp.victims} WHERE new ON CONFLICT DO NOTHING;
-ANALYZE {pending};
+-- name: find_touched
+-- Transactions with a victim that may not be gone yet, and those that have changed in the source.
+CREATE UNLOGGED TABLE {tmp.touched} AS
+SELECT {key} FROM {tmp.victims} WHERE new OR {everything}
+UNION SELECT {key} FROM {pending} WHERE NOT {everything}
+ORDER BY {key};
+ANALYZE {tmp.touched};
 
 -- name: stage
 -- Victims are deleted here, from a copy of their transactions. Deleted in the release itself, they
 -- would leave dead index entries that a reader can count.
-CREATE UNLOGGED TABLE {tmp.staged} AS
-SELECT {key}, item_id{and_values} FROM {lines}
-WHERE {scope} AND ({key}) IN (SELECT {key} FROM {tmp.victims});
+CREATE UNLOGGED TABLE {tmp.staged} AS SELECT {key}, item_id{and_values} FROM {touched_lines} AS t;
 ANALYZE {tmp.staged} ({key}, item_id);
 DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE ({s.key}, s.item_id) = ({v.key}, v.item_id);
--- The untouched transactions and the sanitized ones.
-CREATE VIEW {tmp.upcoming} AS
-SELECT {key}, name::{item_declaration} AS item{and_values}
-FROM {lines} l JOIN {items} USING (item_id)
-WHERE {scope} AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE ({v.key}) = ({l.key}))
-UNION ALL
-SELECT {key}, name::{item_declaration}{and_values} FROM {tmp.staged} JOIN {items} USING (item_id);
 
--- name: standing
--- The whole release as it is about to stand, where only the pending transactions change.
-(SELECT {key}, item FROM {tmp.upcoming}
+-- name: named
+(SELECT {key}, name::{item_declaration} AS item{and_values}
+ FROM {rows} AS r JOIN {items} USING (item_id));
+
+-- name: merged
+-- The paper's step 5: the untouched transactions, and the sanitized ones.
+(SELECT {key}, item{and_values} FROM {others} AS o
+ WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE ({t.key}) = ({o.key}))
  UNION ALL
- SELECT {key}, item FROM {release} r
- WHERE NOT EXISTS (SELECT FROM {pending} p WHERE ({p.key}) = ({r.key})));
+ SELECT * FROM {sanitized} AS s);
 
 -- name: find_difference
 CREATE UNLOGGED TABLE {tmp.differing} AS
 SELECT {key}, item
-FROM (SELECT {key}, item, {line_hash} AS hash, 1 AS side FROM {tmp.upcoming}
+FROM (SELECT {key}, item, {line_hash} AS hash, 1 AS side FROM {upcoming} AS u
       UNION ALL
-      SELECT {key}, item, {line_hash}, -1 FROM {release} WHERE {scope}) AS both_sides
+      SELECT {key}, item, {line_hash}, -1 FROM {published} AS p) AS both_sides
 GROUP BY {key}, item
 HAVING sum(side) <> 0 OR sum(hash::numeric * side) <> 0;
 ANALYZE {tmp.differing};
@@ -80,7 +77,7 @@ DELETE FROM {release} WHERE {rows};
 -- name: insert
 -- The order comes from the released values alone, so it cannot mark the changed transactions.
 INSERT INTO {release} ({key}, item{and_values})
-SELECT * FROM {tmp.upcoming} WHERE {rows} ORDER BY {key}, item{and_texts};
+SELECT * FROM {upcoming} AS u WHERE {rows} ORDER BY {key}, item{and_texts};
 
 -- name: analyze
 ANALYZE {release};

@@ -1,12 +1,9 @@
 -- Settings for pgveil's own connection. None needs a superuser.
 
 -- name: configure
--- Memory is only ever raised. Keys and items pass through text, so its formats are pinned.
-SELECT set_config(name, wanted::text, false)
-FROM pg_settings
-JOIN (VALUES ('work_mem', 65536), ('maintenance_work_mem', 262144)) AS floor (name, wanted)
-    USING (name)
-WHERE CASE WHEN vartype = 'integer' THEN setting::bigint < wanted END;
+-- work_mem is only ever raised. Keys and items pass through text, so its formats are pinned.
+SELECT set_config(name, '64MB', false) FROM pg_settings
+WHERE CASE WHEN name = 'work_mem' THEN setting::bigint < 65536 END;
 SELECT set_config('jit', 'off', false),
        set_config('cursor_tuple_fraction', '1', false),
        set_config('DateStyle', 'ISO', false),

@@ -2,19 +2,22 @@
 
 -- name: restrictive_rows
 -- Matched by name, in the type that the reader sees.
-(SELECT {key}, spelt.item
- FROM {rows} AS r JOIN {tmp.restrictive} spelt ON r.item = spelt.name::{item_type}
+(SELECT {key}, spelt.item, is_anchor
+ FROM {rows} AS r LEFT JOIN {tmp.restrictive} spelt ON r.item = spelt.name::{item_type}
  WHERE r.item = ANY (%(names)s::{item_type}[]));
 
 -- name: count
 -- The support of every itemset that a target depends on, among rows of (key, item number).
-DROP TABLE IF EXISTS {tmp.counts};
+DROP TABLE IF EXISTS {tmp.counted}, {tmp.counts};
+SET LOCAL enable_hashagg = off;
+CREATE UNLOGGED TABLE {tmp.counted} AS
+SELECT array_agg(item) AS items FROM {rows} AS r GROUP BY {key}
+HAVING bool_or(is_anchor) AND count(*) >= (SELECT min(cardinality(items)) FROM {tmp.itemsets});
+RESET enable_hashagg;
+SET LOCAL enable_nestloop = off;
 CREATE UNLOGGED TABLE {tmp.counts} AS
 WITH baskets AS (
-    SELECT items, count(*) AS times
-    FROM (SELECT array_agg(item) AS items FROM {rows} AS r GROUP BY {key}
-          HAVING count(*) >= (SELECT min(cardinality(items)) FROM {tmp.itemsets})) AS each
-    GROUP BY items
+    SELECT items, count(*) AS times FROM {tmp.counted} GROUP BY items
 ), held AS (
     SELECT i.items, sum(times) AS support
     FROM (SELECT items, times, unnest(items) AS anchor,
@@ -25,6 +28,8 @@ WITH baskets AS (
     GROUP BY i.items
 )
 SELECT pattern, items, coalesce(support, 0) AS support FROM {tmp.itemsets} LEFT JOIN held USING (items);
+RESET enable_nestloop;
+ANALYZE {tmp.counts} (pattern);
 
 -- name: counts
 SELECT items, support::bigint FROM {tmp.counts};

@@ -7,7 +7,9 @@ CREATE UNLOGGED TABLE {tmp.victims} (
 
 -- name: recall
 INSERT INTO {tmp.victims}
-SELECT {key}, item_id, retracted, false FROM {ledger} JOIN {transaction_items} USING ({key}, item_id);
+SELECT {key}, item_id, retracted, false FROM {ledger} v
+WHERE EXISTS (
+    SELECT FROM {transaction_items} t WHERE ({t.key}, t.item_id) = ({v.key}, v.item_id) OFFSET 0);
 ANALYZE {tmp.victims};
 
 -- name: earlier
@@ -16,20 +18,27 @@ SELECT item_id, retracted, array_send(array_agg(rank))
 FROM {tmp.victims} JOIN {sensitive_transactions} USING ({key})
 GROUP BY item_id, retracted;
 
+-- name: find_doubtful
+-- In any other sensitive transaction, every row is either published or an earlier victim.
+CREATE UNLOGGED TABLE {tmp.doubtful} AS
+SELECT rank, {key} FROM {sensitive_transactions} WHERE {stale}
+UNION ALL
+SELECT rank, {key} FROM {sensitive_transactions} JOIN {pending} USING ({key}) WHERE NOT {stale};
+ANALYZE {tmp.doubtful};
+
 -- name: unpublished
--- Restrictive rows of sensitive transactions that the release does not have. Outside the scope,
--- those are exactly the earlier victims.
+-- The restrictive rows of those transactions that the release does not have.
 SELECT item_id, array_send(array_agg(rank))
-FROM (SELECT rank, {key} FROM {sensitive_transactions} WHERE {scope}) s
-JOIN {transaction_items} t USING ({key})
-JOIN {tmp.restrictive} USING (item_id)
-WHERE NOT EXISTS (
-    SELECT FROM {release} r WHERE ({r.key}) = ({s.key}) AND r.item = name::{item_type})
+FROM (SELECT {key}, item_id FROM {source} AS s JOIN {tmp.restrictive} USING (item_id)
+      EXCEPT
+      SELECT {key}, item_id FROM {published} AS p
+      JOIN {tmp.restrictive} ON p.item = name::{item_type}) AS missing
+JOIN {tmp.doubtful} USING ({key})
 GROUP BY item_id;
 
 -- name: in_sight
 -- The source's restrictive rows that a reader has: in the release alone, or in any copy.
-(SELECT {key}, item
+(SELECT {key}, item, is_anchor
  FROM {transaction_items} t JOIN {tmp.restrictive} USING (item_id)
  WHERE NOT EXISTS (
      SELECT FROM {tmp.victims} v
@@ -40,7 +49,8 @@ GROUP BY item_id;
 SELECT count(*)
 FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims}
       WHERE NOT (retracted AND {merged}) GROUP BY {key}) v
-WHERE gone = (SELECT count(*) FROM {transaction_items} t WHERE ({t.key}) = ({v.key}));
+JOIN {transactions} USING ({key})
+WHERE gone = size;
 
 -- name: any_retracted
 SELECT EXISTS (SELECT FROM {tmp.victims} WHERE retracted);

@@ -22,7 +22,7 @@ def on_a_terminal(*arguments):
     )
     os.close(theirs)
     shown = b""
-    with open(ours, "rb", buffering=0) as terminal, pytest.raises((OSError, EOFError)):
+    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises((OSError, EOFError)):
         while chunk := terminal.read(4096):
             shown += chunk
         raise EOFError

@@ -21,7 +21,7 @@ def reader(job):
         "GRANT SELECT (item) ON lines TO {reader}",
         "GRANT SELECT ON lines TO PUBLIC",
         "GRANT SELECT ON lines TO {group}; GRANT {group} TO {reader}",
-        "GRANT SELECT ON lines TO {group}; ALTER ROLE {reader} NOINHERIT; GRANT {group} TO {reader}",
+        "GRANT ALL ON lines TO {group}; ALTER ROLE {reader} NOINHERIT; GRANT {group} TO {reader}",
         "GRANT {owner} TO {reader}",
         "ALTER ROLE {reader} SUPERUSER",
         "ALTER ROLE {group} SUPERUSER; GRANT {group} TO {reader}",

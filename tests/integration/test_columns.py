@@ -11,7 +11,8 @@ def job(job):
     job.database.query(
         "CREATE TABLE lines (id int, item text, quantity int, price numeric, note json);"
         "INSERT INTO lines VALUES (1, 'A', 1, 1.5, '{}'), (1, 'C', 2, 0.25, NULL),"
-        "(1, 'C', 3, 0.5, NULL), (2, 'B', 4, 2, '[]'), (2, 'B', 4, 2, '[]'), (2, 'E', NULL, 7, NULL)"
+        "(1, 'C', 3, 0.5, NULL), (2, 'B', 4, 2, '[]'), (2, 'B', 4, 2, '[]'),"
+        "(2, 'E', NULL, 7, NULL)"
     )
     return job.hide("AC", sensitivity={"A": 0}).set(source=LINES, release={"columns": ["quantity"]})
 
@@ -77,8 +78,8 @@ def test_a_dependent_view_survives_a_new_column_and_blocks_the_loss_of_one(job):
 
 def test_telltale_columns_are_named_with_the_reason(job):
     query = (
-        "SELECT *, row_number() OVER (PARTITION BY id) AS n, sum(price) OVER (PARTITION BY id) AS t "
-        "FROM lines"
+        "SELECT *, row_number() OVER (PARTITION BY id) AS n, "
+        "sum(price) OVER (PARTITION BY id) AS t FROM lines"
     )
     job.set(source={"query": query, "transaction": "id", "item": "item"})
     numbered, total = columns(job, "quantity", "price", "n", "t").plan().warnings

@@ -37,7 +37,8 @@ def test_odd_items_survive_load_terminal_view_and_export(job, kind):
     if kind == "baskets":
         with (job.folder / "odd.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(baskets.values())
-        job.set(source={"file": "odd.csv", "layout": "baskets", "item_separator": ""})
+        keys = {"layout": "baskets", "separator": ",", "item_separator": ""}
+        job.set(source={"file": "odd.csv", **keys})
     elif kind == "lines":
         write_lines(job, [(key, item) for key, items in baskets.items() for item in items])
     else:

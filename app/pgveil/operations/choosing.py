@@ -31,7 +31,7 @@ class Chooser:
         threshold = job.mining.min_support
         self.min_support = threshold.among(loaded.transactions) if threshold else None
         with clock.phase("look up"):
-            self.installed = install(workspace, brief)
+            self.installed = install(workspace, job, brief)
             self._lookup = Lookup(workspace, self.installed, past)
             self._situation = self._lookup.situation(loaded)
 

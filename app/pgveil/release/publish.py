@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from psycopg.sql import SQL, Composable
+from psycopg.sql import SQL, Composable, Literal
 
 from pgveil.store.records import Published
 from pgveil.store.workspace import Workspace, trailing
@@ -24,33 +24,44 @@ class Publication:
     def stage(self) -> Composable:
         """Delete the victims from staged rows. Return the release as it would then stand."""
         workspace = self.workspace
-        if not self._everything:
-            workspace.execute("release.widen_scope")
-        workspace.execute("release.stage", scope=workspace.scope(self._everything))
-        if self._everything:
-            return workspace.table("tmp_upcoming")
-        return workspace.compose("release.standing")
+        workspace.execute("release.find_touched", everything=Literal(self._everything))
+        workspace.execute("release.stage", touched_lines=workspace.within("lines", "tmp_touched"))
+        return self._whole()
 
     def write(self, run: int, size: int) -> tuple[int, int]:
         """Record the victims and change the release. Return the rows inserted and removed."""
         workspace = self.workspace
         # On starting over every row is rewritten, or the old victims would stand out at the end.
         rows: Composable = SQL("true")
+        upcoming = self._whole() if self._everything else self._named("tmp_staged")
         if self.past:
-            workspace.execute("release.find_difference", scope=workspace.scope(self._everything))
+            published = workspace.within("release", None if self._everything else "tmp_touched")
+            workspace.execute("release.find_difference", upcoming=upcoming, published=published)
             rows = workspace.compose("release.differing")
         elif workspace.execute("victims.forget").rowcount:
             workspace.worn.add("ledger")
         workspace.execute("victims.remember", {"run": run})
         removed = workspace.execute("release.delete", rows=rows).rowcount
         texts = trailing(column.stored_as + SQL("::text") for column in workspace.shape.columns)
-        inserted = workspace.execute("release.insert", rows=rows, and_texts=texts).rowcount
+        inserted = workspace.execute(
+            "release.insert", upcoming=upcoming, rows=rows, and_texts=texts
+        ).rowcount
         self._add_missing_indexes()
         if inserted + removed > size * _REANALYZE:
             workspace.execute("release.analyze")
         workspace.execute("release.clear_pending")
         workspace.worn |= {"pending", "release"} if removed else {"pending"}
         return inserted, removed
+
+    def _whole(self) -> Composable:
+        """Untouched transactions come from the release, if it can be trusted to have them."""
+        others = self._named("lines") if self._everything else self.workspace.table("release")
+        return self.workspace.compose(
+            "release.merged", others=others, sanitized=self._named("tmp_staged")
+        )
+
+    def _named(self, table: str) -> Composable:
+        return self.workspace.compose("release.named", rows=self.workspace.within(table, None))
 
     def _add_missing_indexes(self) -> None:
         """A new table gets them after its first rows, which is several times quicker."""

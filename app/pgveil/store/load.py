@@ -72,15 +72,13 @@ def _fingerprint(job: Job, path: Path) -> str:
 
 def _close(tables: Tables, fingerprint: str | None, skipped: int) -> Loaded:
     workspace = tables.workspace
-    digest, transactions = workspace.row("load.totals")
+    digest, transactions, rows = workspace.row("load.totals")
     if not transactions:
         raise InputError("The source is empty: no row has both a key and an item. Check [source].")
     if tables.before and tables.before.digest == digest:
         now = replace(tables.before, fingerprint=fingerprint, skipped=skipped)
     else:
-        tables.close()
-        items, rows = workspace.row("load.count_items")
-        workspace.worn.add("items")
+        items = tables.close()
         now = Loaded(workspace.shape, fingerprint, digest, transactions, items, rows, skipped)
     if now != tables.before:
         saved = asdict(now)

@@ -36,8 +36,9 @@ def append_baskets(tables: Tables, lines: Lines, clock: Clock) -> bool:
                     return False
                 _write(tables, new, rows.new_items)
             clock.advance(lines.progress)
-    if known:
-        workspace.execute("load.note_appended", {"known": known})
+    if known and not unmatched:
+        workspace.execute("load.find_appended", {"known": known})
+        workspace.execute("load.note_pending")
     return not unmatched
 
 
@@ -57,11 +58,13 @@ def _write(tables: Tables, pairs: NDArray[np.int64], new_items: dict[str, int]) 
     workspace = tables.workspace
     positions = pairs >> 32
     starts = np.flatnonzero(np.diff(positions, prepend=0))
+    sizes = np.diff(starts, append=len(pairs)).astype(np.int32)
     digests = np.add.reduceat(_scrambled(pairs), starts)
     tables.expect(len(pairs))
     items = copying.text(map(str, new_items.values()), copying.escaped(list(new_items)))
     copying.copy(workspace, "load.copy_items", items)
-    copying.copy(workspace, "load.copy_transactions", copying.binary(positions[starts], digests))
+    transactions = copying.binary(positions[starts], sizes, digests)
+    copying.copy(workspace, "load.copy_transactions", transactions)
     rows = copying.binary(positions, pairs.astype(np.int32))
     copying.copy(workspace, "load.copy_transaction_items", rows)
 

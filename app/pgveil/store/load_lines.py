@@ -26,8 +26,10 @@ def load_lines(tables: Tables, incoming: Composable) -> int:
 def _remove_changed(tables: Tables) -> bool:
     workspace = tables.workspace
     changed, known, lines = workspace.row("load.find_changed")
+    workspace.execute("load.note_pending")
     tables.expect(lines + known)
     if known:
+        tables.tally(-1)
         if workspace.shape.columns:
             workspace.execute("load.remove_lines")
             workspace.worn.add("lines")

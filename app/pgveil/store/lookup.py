@@ -19,7 +19,7 @@ class Lookup:
         self._workspace = workspace
         self._policy = installed.policy
         self._spellings = installed.spellings
-        self._build()
+        self._build(past is not None and not past.stale and past.policy_hash == installed.hash)
         self._sizes = integers(workspace.row("lookup.sizes")[0])
         self._holders = {
             item_id: Holders.all(integers(ranks), State.PUBLISHED if past else State.NEW)
@@ -70,19 +70,27 @@ class Lookup:
         copying.copy(self._workspace, "victims.copy_chosen", copying.binary(*np.hstack(rows)))
         self._workspace.execute("victims.add_chosen")
 
-    def _build(self) -> None:
+    def _build(self, same_policy: bool) -> None:
+        if same_policy:
+            self._workspace.execute("lookup.find_suspects")
+        rows = self._workspace.within("transaction_items", "tmp_suspects" if same_policy else None)
         parameters = {
             "restrictive": [spelling.item_id for spelling in self._spellings],
             "shortest": min(len(pattern.items) for pattern in self._policy.patterns),
         }
-        self._workspace.execute("lookup.build", parameters)
+        self._workspace.execute("lookup.build", parameters, rows=rows)
         lookups = ("sensitive", "pattern", "item")
         self._workspace.worn |= {f"{lookup}_transactions" for lookup in lookups}
 
     def _recall(self, past: Published) -> None:
         workspace = self._workspace
         workspace.execute("victims.recall")
-        unpublished = workspace.execute("victims.unpublished", scope=workspace.scope(past.stale))
+        workspace.execute("victims.find_doubtful", stale=Literal(past.stale))
+        unpublished = workspace.execute(
+            "victims.unpublished",
+            source=workspace.within("transaction_items", "tmp_doubtful"),
+            published=workspace.within("release", "tmp_doubtful"),
+        )
         for item_id, ranks in unpublished:
             self._holders[item_id].mark(integers(ranks), State.NEW)
         for item_id, retracted, ranks in workspace.execute("victims.earlier"):

@@ -29,6 +29,7 @@ class Spelling(NamedTuple):
 class Installed:
     policy: Policy
     spellings: list[Spelling]
+    hash: str
 
 
 def policy_hash(workspace: Workspace, job: Job, brief: Brief) -> str:
@@ -39,7 +40,7 @@ def policy_hash(workspace: Workspace, job: Job, brief: Brief) -> str:
     return hmac.new(workspace.secret, text.encode(), "sha256").hexdigest()[:32]
 
 
-def install(workspace: Workspace, brief: Brief) -> Installed:
+def install(workspace: Workspace, job: Job, brief: Brief) -> Installed:
     """Check the policy against the loaded source, and put it where statements can join it."""
     policy = brief.policy
     spellings = match_spellings(brief, dict(workspace.execute("policy.supports").fetchall()))
@@ -58,7 +59,8 @@ def install(workspace: Workspace, brief: Brief) -> Installed:
         with workspace.connection.cursor().copy(statement) as copying:
             for row in rows:
                 copying.write_row((workspace.id, *row))
-    return Installed(policy, [Spelling(*row) for row in workspace.execute("policy.prepare")])
+    found = [Spelling(*row) for row in workspace.execute("policy.prepare")]
+    return Installed(policy, found, policy_hash(workspace, job, brief))
 
 
 def _targets(policy: Policy) -> Iterator[tuple[object, ...]]:

@@ -1,6 +1,6 @@
 """The normalized tables during a load, and when their constraints are checked."""
 
-from psycopg.sql import Composable
+from psycopg.sql import SQL, Composable
 
 from pgveil.database.locks import attempt, patiently
 from pgveil.store.records import Loaded
@@ -28,7 +28,7 @@ class Tables:
     @property
     def changed(self) -> Composable:
         """A condition on a line's key: it belongs to a transaction that this load writes."""
-        return self.workspace.scope(self.before is None, "tmp_changed")
+        return self.workspace.compose("load.changed") if self.before else SQL("true")
 
     def empty(self) -> None:
         workspace = self.workspace
@@ -47,13 +47,20 @@ class Tables:
             self._bulk = True
             self._unchecked = attempt(self.workspace.connection, self._drop_foreign_keys)
 
-    def close(self) -> None:
+    def close(self) -> int:
+        """Restore the constraints, and return the number of distinct items."""
         if self.before is None:
             self.workspace.execute("load.add_primary_keys")
         if self._bulk or self.before is None or self.before.rows < _BULK_ROWS:
             self.workspace.execute("load.analyze")
         if self._unchecked:
             self._with_lines("load.add_foreign_keys")
+        return self.tally(+1)
+
+    def tally(self, sign: int) -> int:
+        rows = self.workspace.within("transaction_items", "tmp_changed" if self.before else None)
+        self.workspace.worn.add("items")
+        return int(self.workspace.row("load.tally", {"sign": sign}, rows=rows)[0])
 
     def _recreate(self) -> None:
         self.workspace.execute("load.drop", all_lines=self.workspace.table("lines"))

@@ -47,9 +47,11 @@ class Workspace:
             statements.template(name), lambda key: fields.get(key) or self._field(key)
         )
 
-    def scope(self, everything: bool, table: str = "pending") -> Composable:
-        """A condition on a row's key: any transaction, or one of those in a table."""
-        return SQL("true") if everything else self.compose("load.among", keys=self.table(table))
+    def within(self, table: str, keys: str | None) -> Composable:
+        """A table's rows for the transactions in another table; all its rows for None."""
+        if keys is None:
+            return self._field(table)
+        return self.compose("load.within", table=self._field(table), keys=self._field(keys))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
