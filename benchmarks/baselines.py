@@ -1,9 +1,6 @@
 """What pgveil's times are compared with."""
 
-import os
 import secrets
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -13,6 +10,8 @@ from typing import BinaryIO
 
 import psycopg
 from psycopg import sql
+
+from harness import measure
 
 COPY_BLOCK = 1 << 20
 
@@ -52,7 +51,7 @@ def fhsar(
         rules.write_text("".join(map(_rule, patterns)), "utf-8")
         # With a confidence of 0, a rule is hidden only once its support is low enough.
         arguments = [str(source), str(release), f"{min_support:.12f}", "0", rules.name]
-        seconds, peak, output = _measure(["java", "-jar", jar, "run", "FHSAR", *arguments])
+        seconds, peak, output = measure(["java", "-jar", jar, "run", "FHSAR", *arguments])
         if not release.exists() or "Exception" in output:  # SPMF exits with 0 when it fails
             raise RuntimeError(f"FHSAR failed:\n{output}")
     return seconds, peak
@@ -83,17 +82,3 @@ def _load_and_copy(cursor: psycopg.Cursor, pairs: BinaryIO) -> None:
 def _rule(pattern: Sequence[str]) -> str:
     *antecedent, consequent = sorted(pattern, key=int)
     return f"{' '.join(antecedent)} ==> {consequent}\n"
-
-
-def _measure(command: list[str]) -> tuple[float, int, str]:
-    """A command's seconds, peak resident bytes and output."""
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{command[0]} failed:\n{output.read()}")
-        return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), output.read()
