@@ -49,6 +49,8 @@ configs:
     content: |
       \getenv password PGVEIL_PASSWORD
       CREATE ROLE pgveil LOGIN PASSWORD :'password';
+      -- By default, a role's tables go in the schema of its own name, which here is private.
+      ALTER ROLE pgveil SET search_path = public;
       CREATE DATABASE pgveil OWNER pgveil;
 
 volumes:

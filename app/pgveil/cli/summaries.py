@@ -1,5 +1,7 @@
 """The summary of a run or a plan."""
 
+from decimal import Decimal
+
 from pgveil.cli.terminal import itemset, percent, print_json, say, table, warn
 from pgveil.summary import PatternEffect, Summary
 
@@ -61,7 +63,7 @@ def _victims(summary: Summary, names: bool) -> None:
             item.item if names else item.label,
             item.deletions,
             *[item.lines] * lines,
-            *map(item.sums.get, sums),
+            *(Decimal(item.sums[name]) if name in item.sums else None for name in sums),
         )
         for item in summary.victims
     ]

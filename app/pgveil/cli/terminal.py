@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from decimal import Decimal
+from numbers import Number
 
 from pgveil.progress import Listener
 
@@ -51,7 +53,7 @@ def table(
     from rich.cells import cell_len
 
     shown = rows[:most]
-    numeric = [any(isinstance(row[i], int | float) for row in shown) for i in range(len(header))]
+    numeric = [any(isinstance(row[i], Number) for row in shown) for i in range(len(header))]
     cells = [list(map(_cell, row)) for row in (header, *shown)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
@@ -101,7 +103,7 @@ def _log(phase: str) -> None:
 
 
 def _cell(value: object) -> str:
-    if type(value) is int:
+    if type(value) in (int, Decimal):
         return f"{value:,}"
     if isinstance(value, float):
         return f"{value:.2f}"

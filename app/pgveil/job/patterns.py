@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 from pgveil import limits
 from pgveil.errors import InputError
@@ -88,14 +89,20 @@ def _secrets(hide: Hide, source: Source) -> Iterator[Secret]:
         items = rule.antecedent + rule.consequent
         yield Secret(f"hide.rules[{index}]", items, below, rule.confidence_below, rule.antecedent)
     if hide.file:
-        from pgveil.files.reader import item_names
-        from pgveil.files.rules import read_patterns
-
-        names = item_names(source)  # SPMF writes rules by number even where the source has names
-        for line, given in read_patterns(hide.file, hide.encoding):
-            numbered = all(item in names for item in given)
-            items = tuple(names[item] for item in given) if numbered else given
+        for line, items in _filed(hide.file, hide.encoding, source):
             yield Secret(f"hide.file:{line}", items, hide.below)
+
+
+def _filed(path: Path, encoding: str, source: Source) -> list[tuple[int, tuple[str, ...]]]:
+    """SPMF writes rules by number even where its source file names the items."""
+    from pgveil.files.reader import item_names
+    from pgveil.files.rules import read_patterns
+
+    found = read_patterns(path, encoding)
+    if not all(item.isdecimal() for _, items in found for item in items):
+        return found
+    names = item_names(source)
+    return [(line, tuple(names.get(item, item) for item in items)) for line, items in found]
 
 
 def _patterns(
