@@ -29,8 +29,11 @@ WITH RECURSIVE rests_on (upper, lower) AS (
 ), harmless AS (
     SELECT unnest(%(harmless)s::oid[]) AS oid
 ), source (oid) AS (
-    -- The source, its partitions, and whatever it reads.
-    SELECT %(source)s::oid
+    -- Whatever the load has read, functions' tables included, and all that those rest on.
+    SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
+      AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
+      AND (relnamespace, relname) <> ('released'::regnamespace, %(view)s::name)
     UNION SELECT lower FROM source JOIN rests_on ON upper = oid
 ), private AS (
     SELECT oid, relname ~ '^job_[0-9]+_release$' AS is_release

@@ -84,6 +84,9 @@ SELECT id, started_at, finished_at,
        policy_hash, counts, phases, error
 FROM pgveil.runs WHERE job_id = {job} ORDER BY id DESC LIMIT %(limit)s;
 
+-- name: has
+SELECT to_regclass(%(name)s) IS NOT NULL;
+
 -- name: relations
 -- The job's own tables and views whose names start a certain way.
 SELECT relname::text, relkind = 'v'

@@ -10,6 +10,14 @@ DELETE FROM pgveil.sensitivities WHERE job_id = {job};
 -- name: copy
 COPY {table} FROM STDIN;
 
+-- name: list_synonyms
+CREATE UNLOGGED TABLE {tmp.synonyms} AS
+SELECT a.item_id, b.item_id AS other_id, b.name AS other
+FROM unnest(%(ones)s::text[], %(others)s::text[]) AS pair (one, other)
+JOIN {items} a ON a.name = one
+JOIN {items} b ON b.name = other AND b.support > 0;
+ANALYZE {tmp.synonyms};
+
 -- name: prepare
 CREATE UNLOGGED TABLE {tmp.restrictive} AS
 SELECT item_id, item, name, support, false AS is_anchor

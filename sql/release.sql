@@ -5,9 +5,6 @@ CREATE TABLE {release} ({key_columns}, item {item_declaration} NOT NULL{and_valu
 CREATE TRIGGER mark_stale AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {release}
 EXECUTE FUNCTION pgveil.mark_stale({job});
 
--- name: has_indexes
-SELECT to_regclass(%(row)s) IS NOT NULL, to_regclass(%(item)s) IS NOT NULL;
-
 -- name: add_primary_key
 ALTER TABLE {release} ADD CONSTRAINT {constraint.release_by_row} PRIMARY KEY ({key}, item);
 
@@ -48,7 +45,8 @@ ANALYZE {tmp.staged} ({key}, item_id);
 DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE ({s.key}, s.item_id) = ({v.key}, v.item_id);
 
 -- name: named
-(SELECT {key}, name::{item_declaration} AS item{and_values}
+-- An item that has left may no longer be of the type.
+(SELECT {key}, CASE WHEN support > 0 THEN name END::{item_declaration} AS item{and_values}
  FROM {rows} AS r JOIN {items} USING (item_id));
 
 -- name: merged

@@ -19,11 +19,21 @@ WHERE relkind IN ('r', 'p', 'm', 'v', 'f')
   AND nspname NOT IN ('pg_catalog', 'information_schema', 'pgveil');
 
 -- name: columns
-SELECT attname::text, format_type(atttypid, atttypmod),
+-- A domain gives way to its base type: its rules are for the source's rows, not the release's.
+WITH RECURSIVE columns AS (
+    SELECT attnum, attname, attcollation, atttypid AS type, atttypmod AS modifier
+    FROM pg_attribute WHERE attrelid = %(relation)s::oid AND attnum > 0 AND NOT attisdropped
+    UNION ALL
+    SELECT attnum, attname, attcollation, typbasetype, typtypmod
+    FROM columns JOIN pg_type t ON t.oid = type WHERE typtype = 'd'
+)
+SELECT attname::text, format_type(type, modifier),
        nullif(attcollation, 0)::regcollation::text, typcategory = 'S'
-FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-WHERE attrelid = %(relation)s::oid AND attnum > 0 AND NOT attisdropped
+FROM columns JOIN pg_type t ON t.oid = type WHERE typtype <> 'd'
 ORDER BY attnum;
+
+-- name: check_sortable
+SELECT FROM {relation} ORDER BY {column} LIMIT 0;
 
 -- name: sample
 SELECT {columns} FROM {relation} LIMIT {limit};

@@ -1,9 +1,9 @@
 -- The recount. It looks at rows and targets only: not at the lookups, the victims or the strategy.
 
 -- name: restrictive_rows
--- Matched by name, in the type that the reader sees.
+-- Matched by the name that the reader sees.
 (SELECT {key}, spelt.item, is_anchor
- FROM {rows} AS r LEFT JOIN {tmp.restrictive} spelt ON r.item = spelt.name::{item_type}
+ FROM {rows} AS r LEFT JOIN {tmp.restrictive} spelt ON r.item::text COLLATE "C" = spelt.name
  WHERE r.item = ANY (%(names)s::{item_type}[]));
 
 -- name: count

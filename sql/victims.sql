@@ -3,13 +3,26 @@
 
 -- name: create
 CREATE UNLOGGED TABLE {tmp.victims} (
-    {key_columns}, item_id integer, retracted boolean, new boolean);
+    {key_columns},
+    item_id integer,
+    retracted boolean,
+    new boolean,  -- chosen by this run
+    in_ledger boolean DEFAULT false
+);
 
 -- name: recall
 INSERT INTO {tmp.victims}
-SELECT {key}, item_id, retracted, false FROM {ledger} v
+SELECT {key}, item_id, retracted, false, true FROM {ledger} v
 WHERE EXISTS (
     SELECT FROM {transaction_items} t WHERE ({t.key}, t.item_id) = ({v.key}, v.item_id) OFFSET 0);
+-- A victim that comes back under another of its names is the same victim.
+INSERT INTO {tmp.victims}
+SELECT {v.key}, other_id, bool_or(retracted), false
+FROM {ledger} v JOIN {tmp.synonyms} USING (item_id)
+JOIN {transaction_items} t ON ({t.key}, t.item_id) = ({v.key}, other_id)
+WHERE NOT EXISTS (SELECT FROM {ledger} l WHERE ({l.key}, l.item_id) = ({v.key}, other_id))
+  AND NOT EXISTS (SELECT FROM {release} r WHERE ({r.key}) = ({v.key}) AND r.item::text = other)
+GROUP BY {v.key}, other_id;
 ANALYZE {tmp.victims};
 
 -- name: earlier
@@ -27,13 +40,13 @@ SELECT rank, {key} FROM {sensitive_transactions} JOIN {pending} USING ({key}) WH
 ANALYZE {tmp.doubtful};
 
 -- name: unpublished
--- The restrictive rows of those transactions that the release does not have.
+-- The restrictive rows of those transactions that the release does not have in any spelling.
 SELECT item_id, array_send(array_agg(rank))
-FROM (SELECT {key}, item_id FROM {source} AS s JOIN {tmp.restrictive} USING (item_id)
-      EXCEPT
-      SELECT {key}, item_id FROM {published} AS p
-      JOIN {tmp.restrictive} ON p.item = name::{item_type}) AS missing
-JOIN {tmp.doubtful} USING ({key})
+FROM {source} AS s JOIN {tmp.restrictive} r USING (item_id) JOIN {tmp.doubtful} USING ({key})
+WHERE NOT EXISTS (
+    SELECT FROM {release} p
+    JOIN pgveil.spellings spelt ON job_id = {job} AND spelt.name = p.item::text COLLATE "C"
+    WHERE ({p.key}) = ({s.key}) AND spelt.item = r.item OFFSET 0)
 GROUP BY item_id;
 
 -- name: in_sight
@@ -112,4 +125,4 @@ SELECT count(*) FROM {ledger};
 DELETE FROM {ledger};
 
 -- name: remember
-INSERT INTO {ledger} SELECT {key}, item_id, retracted, %(run)s FROM {tmp.victims} WHERE new;
+INSERT INTO {ledger} SELECT {key}, item_id, retracted, %(run)s FROM {tmp.victims} WHERE NOT in_ledger;

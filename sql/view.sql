@@ -4,8 +4,9 @@
 SELECT format('released.%%I', %(name)s::text);
 
 -- name: definition
--- Empty for a relation that is not a view.
-SELECT coalesce(pg_get_viewdef(oid), '')
+-- Empty for a relation that is not a view. Without the spacing and the qualifiers, which vary with
+-- the server's version and the search path.
+SELECT regexp_replace(coalesce(pg_get_viewdef(oid), ''), '\s|pgveil\.|job_\d+_release\.', '', 'g')
 FROM pg_class WHERE relnamespace = 'released'::regnamespace AND relname = %(name)s::text;
 
 -- name: define

@@ -1,13 +1,21 @@
 """Help with misspelt names."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 
+_WHOLE = re.compile(r"(-?\d+)\.0+")
+
 
 def fold(name: str) -> str:
-    """A name without its case, spacing, invisible characters and choice of Unicode form."""
+    """A name without its case, spacing, invisible characters and choice of Unicode form.
+
+    Nor does it keep the ".0" that a data frame gives to a whole number.
+    """
     text = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    if "." in text and (whole := _WHOLE.fullmatch(text)):
+        return whole[1]
     if text.isascii():
         return text
     visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")

@@ -12,7 +12,7 @@ class PatternEffect:
     support_before: int
     support_after: int
     already_out: int  # published occurrences that this run takes back
-    left_alone: bool  # it met its targets with no new victim
+    left_alone: bool  # it meets its targets as it stands in the source
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Summary:
         """The part that stays true until the next release, as JSON."""
         whole = asdict(self)
         for pattern in whole["patterns"]:
-            pattern.update(already_out=0, left_alone=False)
+            pattern.update(already_out=0)
         names = "deletions protected_deletions sanitization_rate dissimilarity patterns victims"
         return {name: whole[name] for name in names.split()}
 

@@ -157,5 +157,6 @@ def test_a_restored_dump_carries_on(job, new_database, options):
         job.database = restored
         job.set(database=restored.url, sensitivity={"D": 9}).baskets([*PAPER, "C D"])
         summary = job.run()
-        assert (summary.new_deletions, summary.warnings) == (1, [])
+        (warning,) = summary.warnings
+        assert (summary.new_deletions, "last ran on" in warning) == (1, True)
         assert job.release() == first | {7: {"C"}}

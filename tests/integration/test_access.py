@@ -109,3 +109,23 @@ def test_a_reader_of_two_releases_is_pointed_out(job, reader, tmp_path):
 def test_an_unknown_role_is_refused(job):
     with pytest.raises(InputError, match='no role "public"'):
         job.set(release={"grant": ["public"]}).run()
+
+
+def test_a_table_read_through_a_function_counts(job, reader):
+    job.database.query(
+        "CREATE FUNCTION orders() RETURNS SETOF lines LANGUAGE plpgsql "
+        f"AS 'BEGIN RETURN QUERY TABLE lines; END'; GRANT SELECT ON lines TO {reader.name}"
+    )
+    job.set(source={"query": "SELECT * FROM orders()", "transaction": "id", "item": "item"})
+    with pytest.raises(GuaranteeError, match="can read lines"):
+        job.run()
+
+
+def test_a_view_pointed_at_the_source_is_restored(job, reader):
+    job.run()
+    before = job.rows()
+    job.database.query(
+        'CREATE OR REPLACE VIEW released.shop AS SELECT id, item COLLATE "C" FROM lines'
+    )
+    assert "changed or dropped the view" in job.run().warnings[0]
+    assert job.rows(reader.url) == before

@@ -139,7 +139,15 @@ def test_init_writes_a_job_that_mines_and_is_never_overwritten(job, source):
     assert command("init", source, *shared, cwd=job.folder).returncode == 2
 
 
-def test_export_refuses_to_overwrite_the_source(job):
+def test_no_output_overwrites_the_job_or_its_source(job):
     job.run()
     with pytest.raises(InputError, match="reads"):
         pgveil.export(job.path, job.folder / job.keys["source"]["file"])
+    with pytest.raises(InputError, match="reads"):
+        pgveil.audit(job.path, html=job.path)
+
+
+def test_a_quoted_basket_among_spaced_ones_is_refused(job):
+    job.file("a.dat", 'beer diapers\nbeer diapers milk\nmilk x\n"beer diapers"\n')
+    with pytest.raises(InputError, match="joins items"):
+        job.hide(["beer", "diapers"]).run()

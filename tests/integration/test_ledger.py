@@ -166,3 +166,23 @@ def test_a_job_does_not_fall_back_to_the_embedded_server(job, monkeypatch):
     with pytest.raises(InputError, match="last ran on"):
         job.run()
     assert warned(job.run(database="embedded"), "new ledger in the embedded server")
+
+
+@pytest.mark.parametrize("table", ["ledger", "release"])
+def test_a_dropped_table_stops_the_run_until_it_starts_over(job, table):
+    job.run()
+    job.database.query(f"DROP TABLE {job.private(table)} CASCADE")
+    with pytest.raises(GuaranteeError, match="has been dropped"):
+        job.run()
+    assert job.run(start_over=True).inserted == 17
+
+
+def test_a_move_to_another_database_is_pointed_out(job, new_database):
+    first = job.run().database
+    with new_database() as other:
+        assert warned(job.run(database=other.url), f"last ran on {first}")
+
+
+def test_a_hidden_pattern_is_not_called_left_alone_on_later_nights(job):
+    job.run()
+    assert [p.left_alone for p in job.baskets([*PAPER, "B"]).run().patterns] == [False, False]

@@ -178,3 +178,46 @@ def test_the_source_table_can_be_altered_between_runs(job):
     with psycopg.connect(job.database.url) as connection:
         connection.execute("DROP TABLE lines")  # nothing of pgveil's depends on it
     assert job.release() == RELEASE
+
+
+def test_a_key_whose_new_type_cannot_hold_the_ledger(job):
+    job.table(BASKETS).database.query(
+        "ALTER TABLE lines ALTER id TYPE text; UPDATE lines SET id = 'A1' WHERE id = '1'"
+    )
+    job.run()
+    job.database.query(
+        "UPDATE lines SET id = 1 WHERE id = 'A1'; ALTER TABLE lines ALTER id TYPE int USING id::int"
+    )
+    with pytest.raises(InputError, match="Cast it to its old type"):
+        job.run()
+    job.run(start_over=True)
+    assert job.release() == RELEASE
+
+
+def test_an_item_that_has_left_need_not_fit_the_new_type(job):
+    job.table({1: "12", 2: ["POST"]}).hide([1, 2]).run()
+    job.table({1: "12"}).run()
+    job.database.query("ALTER TABLE lines ALTER item TYPE int USING item::int")
+    job.run()
+    assert job.rows() == [(1, 2)]
+
+
+def test_a_domain_is_released_as_its_base_type(job):
+    job.table(BASKETS).run()
+    job.database.query(
+        "CREATE DOMAIN amount AS numeric(4, 1) NOT NULL; ALTER TABLE lines ADD n amount DEFAULT 2"
+    )
+    job.set(release={"columns": ["n"]}).run()
+    assert {str(row[2]) for row in job.rows()} == {"2.0"}
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT to_json(id) AS id, item FROM lines", "cannot be a key"),
+        ("SELECT id, item::int FROM lines", "query or view fails"),
+    ],
+)
+def test_a_query_that_cannot_work_is_bad_input(job, query, message):
+    with pytest.raises(InputError, match=message):
+        from_query(job.table(BASKETS), query).run()

@@ -61,7 +61,7 @@ def test_a_job_saved_by_notepad(read):
         (f'below = 1\nstrategy = "preserve"\n{PAIR}', "min_support"),
         ("below = 1", "nothing to hide"),
         ('below = 1\npatterns = ["a", "b"]', r"hide.patterns\[0\] must be a list of items"),
-        ("below = 1\npatterns = [[]]", "must not be empty"),
+        ("below = 1\npatterns = [[]]", "too few items"),
         ("below = 1\npatterns = [[1.5]]", r"hide.patterns\[0\]\[0\] must be text"),
         ('below = 1\npatterns = [{item = ["a"]}]', 'Did you mean "items"'),
         ('below = "chance"\npatterns = [["a"]]', "has one item"),
@@ -83,3 +83,10 @@ def test_too_many_patterns_are_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "PATTERN_COUNT", 2)
     with pytest.raises(InputError, match="3 patterns; the limit is 2"):
         read("below = 1\npatterns = [[1], [2], [3]]")
+
+
+def test_an_unknown_key_that_may_be_an_item_stays_out_of_logs(read):
+    with pytest.raises(InputError, match="an unknown key in hide") as refusal:
+        read(f"below = 1\n{PAIR}beer = 0")
+    assert "beer" not in str(refusal.value)
+    assert "hide.beer" in refusal.value.named

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 def status(
     job: Annotated[str | None, Argument(metavar="[JOB]", help="A job's file or name.")] = None,
     database: Database = None,
-    runs: Annotated[int, Option(min=0, help="How many past runs to list.")] = 10,
+    runs: Annotated[int, Option(min=0, max=10**9, help="How many past runs to list.")] = 10,
     as_json: Json = False,
 ) -> None:
     """Show source counts, the current release and past runs."""
-    with reported(as_json, names=False):
+    with reported(as_json):
         found = pgveil.status(job, database=database, runs=runs)
         if as_json:
             print_json(found)

@@ -28,6 +28,13 @@ def refuse_fallback(job_file: Path, name: str) -> None:
         )
 
 
+def note_move(job_file: Path, name: str, database: str | None) -> list[str]:
+    """Remember where the job has run, and warn if that is not where it ran last."""
+    last = last_database(job_file, name)
+    moved = [f"The job last ran on {last}. A ledger knows only its own database's releases."]
+    return (moved if last not in (None, database) else []) + remember(job_file, name, database)
+
+
 def remember(job_file: Path, name: str, database: str | None) -> list[str]:
     """Note the database, or None for the embedded server. Return a warning if that fails."""
     note = _note(job_file, name)

@@ -116,4 +116,6 @@ def _parts(
         yield part
     if watch:
         cells = map(vocabulary.items.__getitem__, np.unique(np.concatenate(alone)).tolist())
-        doubts.check_lone_cells(grid.head.path, list(cells), vocabulary.codes)
+        doubts.check_lone_cells(
+            grid.head.path, list(cells), vocabulary.codes, grid.separator == " "
+        )

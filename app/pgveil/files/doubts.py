@@ -14,6 +14,7 @@ from pgveil.files.rows import Chunk, Row, filled
 from pgveil.files.separators import MARKS
 
 _JOINT = re.compile(rf"[{MARKS}\n]|(?<=\d) +(?=\d)")
+_JOINT_OR_SPACE = re.compile(rf"[{MARKS}\n ]")
 _SAMPLE_ROWS = 500
 _SAMPLE_CELLS = 20_000
 _INSIST = 'If it does hold one basket a row, set source.layout = "baskets".'
@@ -73,9 +74,10 @@ def check_single_items(chunk: Chunk) -> None:
         )
 
 
-def check_lone_cells(path: Path, cells: Sequence[str], items: Container[str]) -> None:
+def check_lone_cells(path: Path, cells: Sequence[str], items: Container[str], spaces: bool) -> None:
     """A basket with another separator would be released as one item, its pattern intact."""
-    split = {cell: set(filled(_JOINT.split(cell))) for cell in filter(_JOINT.search, cells)}
+    joint = _JOINT_OR_SPACE if spaces else _JOINT
+    split = {cell: set(filled(joint.split(cell))) for cell in filter(joint.search, cells)}
     counts = Counter(chain.from_iterable(split.values()))
     mostly = 2 * len(split) > len(cells)
     for cell, pieces in split.items():

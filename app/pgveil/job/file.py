@@ -1,5 +1,7 @@
 """Reading a job file, and saying what is wrong with it."""
 
+import difflib
+import os
 import tomllib
 from decimal import Decimal
 from pathlib import Path
@@ -24,10 +26,11 @@ SECTIONS: dict[str, type[Section]] = {
 }
 _EXPECTED = {
     "missing": "is required",
-    "too_short": "must not be empty",
+    "too_short": "has too few items",
     "tuple_type": "must be a list in square brackets",
     "model_type": "must be a table",
     "dict_type": "must be a table",
+    "bool_type": "must be true or false",
     "string_type": "must be text in quotes",
     "path_type": "must be text in quotes",
 }
@@ -39,7 +42,10 @@ def read_job(path: Path, **hide: str | None) -> model.Job:
     for name in ("source", "hide"):
         table = document.get(name)
         if isinstance(table, dict) and isinstance(table.get("file"), str):
-            table["file"] = path.absolute().parent / Path(table["file"]).expanduser()
+            if "\0" in table["file"]:
+                raise InputError(f"{path}: {name}.file holds a NUL character. Correct the path.")
+            expanded = os.path.expanduser(table["file"])  # noqa: PTH111 - pathlib's can raise
+            table["file"] = path.absolute().parent / expanded
     if isinstance(document.get("hide"), dict):
         document["hide"] |= {key: value for key, value in hide.items() if value is not None}
     try:
@@ -47,6 +53,8 @@ def read_job(path: Path, **hide: str | None) -> model.Job:
     except ValidationError as error:
         # A misspelt key also shows as a missing one, and is the better thing to report.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        if fault["loc"][:1] == ("hide",) and hide.get(key := str(fault["loc"][-1])):
+            raise InputError(f"--{key} {_problem(fault)}.") from None
         raise _explain(path, fault) from None
 
 
@@ -69,20 +77,29 @@ def _explain(path: Path, fault: ErrorDetails) -> InputError:
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
     place = place.removeprefix(".").replace("].items", "]")
     if fault["type"] == "extra_forbidden":
-        return InputError(f"{path}: unknown key {place}. {_suggest_key(fault['loc'])}")
-    problem = _EXPECTED.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
-    problem = problem.replace("Input should", "must").removesuffix(".")
+        return _unknown_key(path, place, fault["loc"])
+    problem = _problem(fault)
     if place in SECTIONS and fault["type"] == "value_error":
         place = f"in [{place}],"
     safe = "each value in [sensitivity]" if place.startswith("sensitivity.") else place
     return InputError(f"{path}: {safe} {problem}.", named=f"{path}: {place} {problem}.")
 
 
-def _suggest_key(location: tuple[int | str, ...]) -> str:
+def _problem(fault: ErrorDetails) -> str:
+    problem = _EXPECTED.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
+    return problem.replace("Input should", "must").removesuffix(".")
+
+
+def _unknown_key(path: Path, place: str, location: tuple[int | str, ...]) -> InputError:
     *parents, key = (part for part in location if isinstance(part, str))
     known = keys(SECTIONS[".".join(parents)])
+    homes = [name for name, section in SECTIONS.items() if key in keys(section)]
     advice = nearest(key, known) or f"The keys here are {', '.join(known)}."
-    for name, section in SECTIONS.items():
-        if key in keys(section):
-            return f"{advice} `{key}` belongs {f'in [{name}]' if name else 'above all tables'}."
-    return advice
+    if homes:
+        advice += f" `{key}` belongs {f'in [{homes[0]}]' if homes[0] else 'above all tables'}."
+    named = f"{path}: unknown key {place}. {advice}"
+    if homes or difflib.get_close_matches(key.lower(), known, cutoff=0.7):
+        return InputError(named)
+    # It may be an item, from a [sensitivity] table that has lost its heading.
+    table = place.removesuffix(key).removesuffix(".") or "the top level"
+    return InputError(f"{path}: an unknown key in {table}. {advice}", named=named)

@@ -72,6 +72,7 @@ class Hide(Section):
     file: Path | None = None
     encoding: str = "utf-8"
     absent: tuple[Item, ...] = ()
+    same: tuple[Annotated[tuple[Item, ...], Field(min_length=2)], ...] = ()
     variants: Literal["same", "different"] | None = None
 
 

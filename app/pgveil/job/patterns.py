@@ -35,10 +35,7 @@ class Brief:
     places: dict[str, str]  # for each restrictive item, where the job first names it
     listed: tuple[str, ...]  # the items in [sensitivity]
     protected: frozenset[str]  # the identities of those at 0
-
-    def identity(self, name: str) -> str:
-        """Equal for names that the job treats as one item."""
-        return _identity(self.hide)(name)
+    identity: Callable[[str], str]  # equal for names that the job treats as one item
 
 
 def read_brief(job: Job) -> Brief:
@@ -58,7 +55,8 @@ def read_brief(job: Job) -> Brief:
     places = dict(first.values())
     items = tuple(sorted(places, key=ascending))
     numbers = {identity(name): number for number, name in enumerate(items)}
-    costs = {identity(name): cost for name, cost in job.sensitivity.items()}
+    by_cost = sorted(job.sensitivity.items(), key=lambda entry: -entry[1])
+    costs = {identity(name): cost for name, cost in by_cost}  # of two spellings, the lower
 
     def itemset(names: tuple[str, ...]) -> Itemset:
         return tuple(sorted({numbers[identity(name)] for name in names}))
@@ -68,7 +66,7 @@ def read_brief(job: Job) -> Brief:
     for pattern in policy.patterns:
         _check_pattern(policy, pattern)
     protected = frozenset(name for name, cost in costs.items() if not cost)
-    return Brief(job.hide, policy, places, tuple(job.sensitivity), protected)
+    return Brief(job.hide, policy, places, tuple(job.sensitivity), protected, identity)
 
 
 def ascending(name: str) -> tuple[bool, Decimal, str]:
@@ -78,7 +76,14 @@ def ascending(name: str) -> tuple[bool, Decimal, str]:
 
 
 def _identity(hide: Hide) -> Callable[[str], str]:
-    return fold if hide.variants == "same" else str
+    spelling: Callable[[str], str] = fold if hide.variants == "same" else str
+    leaders: dict[str, str] = {}
+    for group in hide.same:
+        names = list(dict.fromkeys(map(spelling, group)))
+        if any(name in leaders for name in names):
+            raise InputError("hide.same has an item in two lists. Put all its names in one.")
+        leaders |= dict.fromkeys(names, names[0])
+    return (lambda name: leaders.get(spelt := spelling(name), spelt)) if leaders else spelling
 
 
 def _secrets(hide: Hide, source: Source) -> Iterator[Secret]:

@@ -48,6 +48,7 @@ class Source(Section):
     skip: int = Field(default=0, ge=0, strict=True)
     sheet: str | None = None
     ignore: Names = ()
+    stable_keys: bool = Field(default=False, strict=True)
 
     @property
     def resolved_layout(self) -> Layout:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class Query:
     top: int | None = None
 
     def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise InputError('The kind must be "all", "closed" or "maximal".')
         if not 0 <= self.min_confidence <= 1:
             raise InputError("The confidence must be between 0% and 100%.")
         if self.top is not None and self.top < 1:

@@ -15,12 +15,12 @@ from pgveil.job.spellings import match_spellings
 from pgveil.job.thresholds import parse_percentage, parse_threshold
 from pgveil.mining.baskets import Baskets
 from pgveil.operations.mine import option
-from pgveil.operations.session import JobPath, find_job, locked, open_session
+from pgveil.operations.session import JobPath, find_job, locked, open_session, refuse_overwriting
 from pgveil.progress import Clock, Listener
 from pgveil.release.view import view_name
 from pgveil.store.baskets import read_both, read_release, released_names
 from pgveil.store.load import intact, refresh
-from pgveil.store.policies import policy_hash
+from pgveil.store.policies import checked_supports, policy_hash
 from pgveil.store.records import Published
 from pgveil.store.workspace import Workspace
 
@@ -49,6 +49,8 @@ def audit(
     clock = Clock(progress)
     spec, location = find_job(job, database)
     brief = read_brief(spec)
+    if html is not None:
+        refuse_overwriting(Path(html), job, spec)
     threshold = option("support", min_support, parse_threshold) or spec.mining.min_support
     confidence = option("confidence", min_confidence, parse_percentage)
     with open_session(location) as session:
@@ -93,7 +95,7 @@ def _read(
 ) -> tuple[Baskets, Baskets, list[str]]:
     workspace.shape = release.shape
     released = released_names(workspace)
-    supports = dict(workspace.execute("policy.supports").fetchall())
+    supports = checked_supports(workspace, brief)
     items = brief.policy.items
     spellings = match_spellings(brief, dict.fromkeys(released, 0) | supports)
     aliases = {name: name for name in items} | {name: items[n] for name, n in spellings.items()}

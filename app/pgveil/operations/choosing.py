@@ -8,10 +8,11 @@ from pgveil.hiding.situation import Decision
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief
 from pgveil.progress import Clock
+from pgveil.release.respelling import check_spellings_stayed
 from pgveil.store import effects
 from pgveil.store.baskets import Ranked, read_ranked
 from pgveil.store.lookup import Lookup
-from pgveil.store.policies import install
+from pgveil.store.policies import checked_supports, install
 from pgveil.store.records import Loaded, Published
 from pgveil.store.workspace import Workspace
 from pgveil.summary import Summary
@@ -31,7 +32,11 @@ class Chooser:
         threshold = job.mining.min_support
         self.min_support = threshold.among(loaded.transactions) if threshold else None
         with clock.phase("look up"):
-            self.installed = install(workspace, job, brief)
+            supports = checked_supports(workspace, brief)
+            if past:
+                keys = not job.source.stable_keys
+                check_spellings_stayed(workspace, brief, supports, past, keys)
+            self.installed = install(workspace, job, brief, supports)
             self._lookup = Lookup(workspace, self.installed, past)
             self._situation = self._lookup.situation(loaded)
 

@@ -5,9 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from pgveil.database.statements import execute
-from pgveil.errors import InputError
 from pgveil.exporting.export import export_view
-from pgveil.operations.session import JobPath, find_job, open_session
+from pgveil.operations.session import JobPath, find_job, open_session, refuse_overwriting
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,7 @@ def export(
     """Write the view as .csv, .dat or .parquet."""
     spec, location = find_job(job, database)
     path = Path(file)
-    inputs = (spec.source.file, spec.hide and spec.hide.file)
-    if path.exists() and any(one and one.exists() and path.samefile(one) for one in inputs):
-        raise InputError(f"The job reads {path}. Export to another file.")
+    refuse_overwriting(path, job, spec)
     with open_session(location) as session, session.connection.transaction():
         execute(session.connection, "session.one_snapshot")
         workspace, _ = session.released(spec.name)

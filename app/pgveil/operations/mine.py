@@ -63,7 +63,7 @@ def mine(
         rules,
         confidence or spec.mining.min_confidence,
         lift,
-        tuple(containing),
+        (containing,) if isinstance(containing, str) else tuple(containing),
         min_length,
         max_length,
         top,

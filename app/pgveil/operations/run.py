@@ -12,7 +12,7 @@ from pgveil.operations.history import Entry, recorded
 from pgveil.operations.session import JobPath, find_job, locked, open_session
 from pgveil.progress import Clock, Listener
 from pgveil.release import access, view
-from pgveil.release.continuity import continued
+from pgveil.release.continuity import continued, has_tables
 from pgveil.release.publish import Publication
 from pgveil.release.reshape import create_tables, reshape
 from pgveil.release.verify import recount
@@ -43,7 +43,7 @@ def run(
                 session.database, policy, start_over
             )
             named = None if session.embedded else session.database
-            summary.warnings += whereabouts.remember(Path(job), spec.name, named)
+            summary.warnings += whereabouts.note_move(Path(job), spec.name, named)
             entry.finish(summary.outcome, summary.counts())
     return replace(summary, seconds=clock.seconds, phases=clock.phases)
 
@@ -58,7 +58,7 @@ def blank_summary(workspace: Workspace, database: str, brief: Brief, loaded: Loa
 def _clear_aborted_rows(workspace: Workspace) -> None:
     """A run that died may have left dead index entries of rows that this one will hide."""
     last = workspace.execute("catalogue.runs", {"limit": 1}).fetchone()
-    if last and last[3] not in ("published", "unchanged") and records.published(workspace):
+    if last and last[3] not in ("published", "unchanged") and has_tables(workspace):
         workspace.worn |= {"release", "ledger"}
         workspace.vacuum()
 
@@ -83,17 +83,20 @@ class _Run:
         summary = blank_summary(workspace, database, self.brief, loaded)
         if standing is None:
             create_tables(workspace)
+        else:
+            summary.warnings += view.check_unedited(workspace, standing)
+            reshape(workspace, standing, start_over)
         summary.warnings += access.check_readers(workspace, release)
         if past and _is_current(past, loaded, policy):
             summary.recall(past.effect)
             summary.outcome = "unchanged"
         else:
-            if standing:
-                reshape(workspace, standing.shape)
             if past is None:
                 summary.warnings.append(_new_ledger(database, standing))
             self._publish(summary, loaded, past and records.published(workspace))
-        view.open_to(workspace, release.grant, standing)
+        if standing is None:
+            view.define(workspace)
+        view.open_to(workspace, release.grant, standing.readers if standing else ())
         return summary
 
     def _publish(self, summary: Summary, loaded: Loaded, past: Published | None) -> None:

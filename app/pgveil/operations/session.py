@@ -18,6 +18,7 @@ from pgveil.database.statements import execute
 from pgveil.errors import AlreadyRunningError, InputError
 from pgveil.job.file import read_job
 from pgveil.job.model import Job
+from pgveil.release import view
 from pgveil.store import records
 from pgveil.store.workspace import Workspace
 
@@ -42,6 +43,10 @@ class Session:
         for workspace in self.workspaces(name):
             if release := records.published(workspace):
                 workspace.shape = release.shape
+                if view.definition(workspace) is None:
+                    raise InputError(
+                        f'The view of "{name}" was dropped. Run the job to restore it.'
+                    )
                 return workspace, release
         raise InputError(f'The job "{name}" has no release in {self.database}. Run it first.')
 
@@ -68,6 +73,12 @@ def find_name(job: JobPath | None, database: str | None) -> tuple[str | None, Lo
         return str(job), locate(database, None)
     found, location = find_job(job, database)
     return found.name, location
+
+
+def refuse_overwriting(output: Path, path: JobPath, job: Job) -> None:
+    inputs = filter(None, (Path(path), job.source.file, job.hide.file if job.hide else None))
+    if output.exists() and any(one.exists() and output.samefile(one) for one in inputs):
+        raise InputError(f"The job reads {output}. Write to another file.")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pgveil.operations.session import JobPath, find_name, open_session
-from pgveil.release.view import view_name
+from pgveil.release.view import definition, readers_of, view_name
 from pgveil.store import records
 from pgveil.store.workspace import Workspace
 
@@ -73,8 +73,10 @@ def _of(workspace: Workspace, runs: int) -> JobStatus:
             past.published_at,
             past.effect["deletions"],
             past.ledger_size,
-            past.readers,
-            current=not past.stale and past.source_digest == loaded.digest,
+            readers_of(workspace),
+            current=not past.stale
+            and (past.source_digest, past.view_definition)
+            == (loaded.digest, definition(workspace)),
         )
     history = [RunStatus(*row) for row in workspace.execute("catalogue.runs", {"limit": runs})]
     return JobStatus(workspace.name, source, release, history)

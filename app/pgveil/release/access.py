@@ -11,7 +11,7 @@ def check_roles(workspace: Workspace, release: Release) -> None:
     known = [name for (name,) in workspace.execute("access.roles")]
     for role in release.grant:
         if role not in known:
-            advice = nearest(role, known) or "Ask a DBA to CREATE ROLE it."
+            advice = nearest(role, known) or "Name a role that exists; PUBLIC will not do."
             raise InputError(f'release.grant: there is no role "{role}". {advice}')
 
 
@@ -20,7 +20,7 @@ def check_readers(workspace: Workspace, release: Release) -> list[str]:
     harmless = [find_relation(workspace, name)[0] for name in release.may_read]
     warnings = []
     for role in release.grant:
-        parameters = {"role": role, "source": workspace.origin, "harmless": harmless}
+        parameters = {"role": role, "view": workspace.name, "harmless": harmless}
         for holder, power in workspace.execute("access.powers", parameters):
             through = "" if holder == role else f' is a member of "{holder}", which'
             raise _refusal(f'"{role}"{through} {power}', "Take that away, or grant another role.")

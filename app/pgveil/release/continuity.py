@@ -14,17 +14,24 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
     past = records.published(workspace)
     if past is None:
         return None
-    if not same_key(past.shape, loaded.shape):
+    if not _same_key(past.shape, loaded.shape):
         raise InputError(
             f"The release is keyed by {_key(past.shape)} and the source by {_key(loaded.shape)}, "
-            f"so the ledger's victims cannot be found again. Restore the key, or {_START_OVER}."
+            f"so the ledger's victims cannot be found again. If the key was only renamed, give it "
+            f"its old name in source.query or in the file's header. If not, {_START_OVER}."
         )
     if loaded.shape.positional and not _only_grew(workspace, loaded, past):
         raise InputError(
             f"The first {past.source_transactions:,} baskets of the file are not those that were "
             "released. Their ids are their positions, so the file may only grow at its end. "
-            "Restore it; or give it an id column named transaction_id, with the ids of the "
-            f"release, and set source.transaction to it; or {_START_OVER}."
+            "Restore the file and the [source] keys that read it; or give it an id column named "
+            "transaction_id, with the ids of the release, and set source.transaction to it; or "
+            f"{_START_OVER}."
+        )
+    if not has_tables(workspace):
+        raise GuaranteeError(
+            "The job's ledger or release table has been dropped. Restore the schemas pgveil and "
+            f"released from a backup, or {_START_OVER}."
         )
     (size,) = workspace.row("victims.ledger_size")
     if size != past.ledger_size:
@@ -35,7 +42,11 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
     return past
 
 
-def same_key(old: Shape, new: Shape) -> bool:
+def has_tables(workspace: Workspace) -> bool:
+    return workspace.has("ledger") and workspace.has("release")
+
+
+def _same_key(old: Shape, new: Shape) -> bool:
     return _key(old).lower() == _key(new).lower() or (
         old.positional and not new.positional and new.key_names == old.key_names
     )

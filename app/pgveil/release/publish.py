@@ -66,14 +66,10 @@ class Publication:
     def _add_missing_indexes(self) -> None:
         """A new table gets them after its first rows, which is several times quicker."""
         workspace = self.workspace
-        names = {
-            name: workspace.table(f"release_by_{name}").as_string() for name in ("row", "item")
-        }
-        by_row, by_item = workspace.row("release.has_indexes", names)
-        if not by_row:
+        if not workspace.has("release_by_row"):
             workspace.execute(
                 "release.add_line_index" if workspace.shape.columns else "release.add_primary_key"
             )
-        if not by_item:
+        if not workspace.has("release_by_item"):
             workspace.execute("release.add_item_index")
             workspace.execute("victims.constrain_ledger")

@@ -1,27 +1,36 @@
 """Changing the columns of a release that stands. Only this makes readers wait."""
 
+from collections.abc import Callable
 from functools import partial
 
-from psycopg.sql import SQL
+from psycopg import DataError, IntegrityError
+from psycopg.sql import SQL, Identifier
 
 from pgveil.database.locks import patiently
+from pgveil.errors import InputError
 from pgveil.release import view
-from pgveil.release.continuity import same_key
-from pgveil.store.shape import Shape
+from pgveil.release.continuity import has_tables
+from pgveil.store.records import Published
+from pgveil.store.shape import Column, Shape
 from pgveil.store.workspace import Workspace
 
 
-def reshape(workspace: Workspace, old: Shape) -> None:
-    """Give the ledger, the release and the view the workspace's shape, keeping every row.
+def reshape(workspace: Workspace, standing: Published, start_over: bool) -> None:
+    """Give the ledger, the release and the view the workspace's shape.
 
-    Under another key no row means anything, so they are emptied: that takes --start-over.
+    Every row is kept, unless the run starts over and the rows' key or item is no longer the same.
     """
-    if old.stored() != workspace.shape.stored():
-        workspace.execute("catalogue.mark_stale")
-        change = _alter if same_key(old, workspace.shape) else _replace
-        patiently(
-            workspace.connection, "change the view's columns", partial(change, workspace, old)
-        )
+    old, new = standing.shape, workspace.shape
+    change: Callable[[], None]
+    if start_over and (old.stored_row() != new.stored_row() or not has_tables(workspace)):
+        change = partial(_replace, workspace)
+    elif old.stored() != new.stored():
+        change = partial(_alter, workspace, old)
+    elif view.definition(workspace) != standing.view_definition:
+        change = partial(view.define, workspace)
+    else:
+        return
+    patiently(workspace.connection, "change the view", change)
 
 
 def create_tables(workspace: Workspace) -> None:
@@ -29,7 +38,7 @@ def create_tables(workspace: Workspace) -> None:
     workspace.execute("release.create")
 
 
-def _replace(workspace: Workspace, old: Shape) -> None:
+def _replace(workspace: Workspace) -> None:
     readers = view.drop(workspace)
     workspace.drop("release")
     workspace.drop("ledger")
@@ -39,19 +48,13 @@ def _replace(workspace: Workspace, old: Shape) -> None:
 
 def _alter(workspace: Workspace, old: Shape) -> None:
     new = workspace.shape
+    workspace.execute("catalogue.mark_stale")
     only_gains = new.stored()[: len(old.stored())] == old.stored()
     readers = [] if only_gains else view.drop(workspace)
     for (stored, before), (_, after) in zip(old.stored_row(), new.stored_row(), strict=True):
         if before.declaration != after.declaration:
-            names = ["release"] if after is new.item else ["release", "ledger"]
-            for table in map(workspace.table, names):
-                workspace.execute(
-                    "release.retype",
-                    table=table,
-                    column=stored,
-                    declaration=after.declaration,
-                    type=SQL(after.type),
-                )
+            tables = ["release"] if after is new.item else ["release", "ledger"]
+            _retype(workspace, tables, stored, after)
     for column in set(old.columns) - set(new.columns):
         workspace.execute("release.drop_column", column=column.stored_as)
     for column in set(new.columns) - set(old.columns):
@@ -60,3 +63,16 @@ def _alter(workspace: Workspace, old: Shape) -> None:
     if bool(old.columns) != bool(new.columns):
         workspace.execute("release.drop_row_index")
     view.define(workspace, readers)
+
+
+def _retype(workspace: Workspace, tables: list[str], stored: Identifier, column: Column) -> None:
+    fields = {"column": stored, "declaration": column.declaration, "type": SQL(column.type)}
+    try:
+        for table in tables:
+            workspace.execute("release.retype", None, table=workspace.table(table), **fields)
+    except (DataError, IntegrityError):
+        raise InputError(
+            f'"{column.name}" is now of type {column.type}, which cannot hold every value in the '
+            "release and the ledger. Cast it to its old type in source.query, which keeps the "
+            "ledger, or use --start-over."
+        ) from None

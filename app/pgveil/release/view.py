@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from psycopg import errors
 from psycopg.sql import SQL, Composable, Identifier
 
-from pgveil.database.locks import patiently
 from pgveil.errors import DatabaseError, InputError
 from pgveil.store.records import Published
 from pgveil.store.workspace import Workspace, listed
@@ -57,12 +56,16 @@ def drop(workspace: Workspace) -> list[str | None]:
     return readers
 
 
-def open_to(workspace: Workspace, readers: Sequence[str], past: Published | None) -> None:
-    """Mend the view if need be, and grant and revoke what the job's list has changed."""
-    if past is None or definition(workspace) != past.view_definition:
-        patiently(workspace.connection, "define the view", lambda: define(workspace))
+def check_unedited(workspace: Workspace, past: Published) -> list[str]:
+    if definition(workspace) == past.view_definition:
+        return []
+    return ["Someone had changed or dropped the view. It is restored."]
+
+
+def open_to(workspace: Workspace, readers: Sequence[str], earlier: Sequence[str]) -> None:
+    """Grant and revoke what the job's list has changed."""
     holders = _grantees(workspace)
-    for role in set(past.readers if past else ()).intersection(holders).difference(readers):
+    for role in set(earlier).intersection(holders).difference(readers):
         workspace.execute("view.revoke", role=_role(role))
     for role in readers:
         _open_schema(workspace, role)
@@ -70,6 +73,11 @@ def open_to(workspace: Workspace, readers: Sequence[str], past: Published | None
             workspace.execute("view.grant", role=_role(role))
     saved = {"definition": definition(workspace), "readers": list(readers)}
     workspace.execute("catalogue.save_view", saved)
+
+
+def readers_of(workspace: Workspace) -> list[str]:
+    """Whoever can select from the view, by the job's grant or another's."""
+    return sorted(role or "PUBLIC" for role, selects in _grantees(workspace).items() if selects)
 
 
 def _open_schema(workspace: Workspace, role: str) -> None:

@@ -32,8 +32,22 @@ def describe(
             "targets. They are already out: old copies still show them. Occurrences taken back, "
             f"by pattern: {', '.join(counts)}."
         )
+    if gone := _gone(brief, situation):
+        summary.warnings.append(
+            f"The source no longer holds {', '.join(gone)}. If such an item has a new name, list "
+            "both in hide.same; if it is no longer on sale, list it in hide.absent."
+        )
     if workspace.shape.columns:
         summary.warnings += _telltales(workspace)
+
+
+def _gone(brief: Brief, situation: Situation) -> list[str]:
+    absent = set(map(brief.identity, brief.hide.absent))
+    return [
+        brief.places[name]
+        for name, support in zip(brief.policy.items, situation.item_supports, strict=True)
+        if not support and brief.identity(name) not in absent
+    ]
 
 
 def _patterns(summary: Summary, situation: Situation, decision: Decision) -> None:
@@ -46,7 +60,7 @@ def _patterns(summary: Summary, situation: Situation, decision: Decision) -> Non
             support_before=len(situation.pattern_holders[number]),
             support_after=decision.supports[number],
             already_out=decision.already_out[number],
-            left_alone=decision.left_alone[number],
+            left_alone=len(situation.pattern_holders[number]) == decision.supports[number],
         )
         for number, pattern in enumerate(policy.patterns)
     ]

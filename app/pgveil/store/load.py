@@ -25,7 +25,6 @@ def refresh(workspace: Workspace, job: Job, clock: Clock) -> Loaded:
         if job.source.file:
             return _refresh_file(workspace, job, job.source.file, before, clock)
         relation, workspace.shape = describe_source(workspace, job)
-        workspace.origin = relation.oid
         tables = Tables(workspace, before)
         lines = read_relation(workspace, relation)
         used = load_lines(tables, usable(workspace, relation, lines, job.source.ignore))

@@ -86,11 +86,8 @@ class Lookup:
         workspace = self._workspace
         workspace.execute("victims.recall")
         workspace.execute("victims.find_doubtful", stale=Literal(past.stale))
-        unpublished = workspace.execute(
-            "victims.unpublished",
-            source=workspace.within("transaction_items", "tmp_doubtful"),
-            published=workspace.within("release", "tmp_doubtful"),
-        )
+        source = workspace.within("transaction_items", "tmp_doubtful")
+        unpublished = workspace.execute("victims.unpublished", source=source)
         for item_id, ranks in unpublished:
             self._holders[item_id].mark(integers(ranks), State.NEW)
         for item_id, retracted, ranks in workspace.execute("victims.earlier"):

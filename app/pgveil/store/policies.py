@@ -1,7 +1,7 @@
 """The job's policy in the database."""
 
 import hmac
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -11,8 +11,9 @@ from psycopg.sql import Identifier
 
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief
-from pgveil.job.spellings import match_spellings
+from pgveil.job.spellings import check_names, match_spellings, synonyms
 from pgveil.policy import Chance, Confidence, Count, Policy, Share
+from pgveil.store import records
 from pgveil.store.workspace import Workspace
 
 
@@ -35,15 +36,29 @@ class Installed:
 def policy_hash(workspace: Workspace, job: Job, brief: Brief) -> str:
     """Salted, since a list of products is short enough to guess from."""
     hide = brief.hide
-    settings = (hide.strategy, hide.variants, hide.absent, job.sensitivity, job.mining.min_support)
+    names = (hide.variants, hide.same, hide.absent)
+    settings = (hide.strategy, names, job.sensitivity, job.mining.min_support)
     text = repr((brief.policy, brief.places, settings))
     return hmac.new(workspace.secret, text.encode(), "sha256").hexdigest()[:32]
 
 
-def install(workspace: Workspace, job: Job, brief: Brief) -> Installed:
-    """Check the policy against the loaded source, and put it where statements can join it."""
+def checked_supports(workspace: Workspace, brief: Brief) -> dict[str, int]:
+    """The support of every item that has been loaded, once the job's names are found among them.
+
+    An item that has left vouches for a name only if a release came from the same item column.
+    """
+    supports: dict[str, int] = dict(workspace.execute("policy.supports").fetchall())
+    standing = records.published(workspace)
+    remembered = standing and standing.shape.item.name.lower() == workspace.shape.item.name.lower()
+    present = {name: support for name, support in supports.items() if support}
+    check_names(brief, supports if remembered else present)
+    return supports
+
+
+def install(workspace: Workspace, job: Job, brief: Brief, supports: Mapping[str, int]) -> Installed:
+    """Put the policy where statements can join it."""
     policy = brief.policy
-    spellings = match_spellings(brief, dict(workspace.execute("policy.supports").fetchall()))
+    spellings = match_spellings(brief, supports)
     costs = (Decimal(cost.numerator) / cost.denominator for cost in policy.sensitivities)
     patterns = list(enumerate(policy.patterns))
     tables: dict[str, Iterable[tuple[object, ...]]] = {
@@ -59,6 +74,9 @@ def install(workspace: Workspace, job: Job, brief: Brief) -> Installed:
         with workspace.connection.cursor().copy(statement) as copying:
             for row in rows:
                 copying.write_row((workspace.id, *row))
+    pairs = synonyms(brief, supports)
+    names = {"ones": [one for one, _ in pairs], "others": [other for _, other in pairs]}
+    workspace.execute("policy.list_synonyms", names)
     found = [Spelling(*row) for row in workspace.execute("policy.prepare")]
     return Installed(policy, found, policy_hash(workspace, job, brief))
 

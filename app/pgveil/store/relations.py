@@ -15,7 +15,6 @@ from pgveil.suggest import nearest
 
 @dataclass(frozen=True)
 class Relation:
-    oid: int
     name: Identifier
     stored: bool  # a table, which reads the same each time within one snapshot
     columns: dict[str, Column]
@@ -33,6 +32,8 @@ def describe_source(workspace: Workspace, job: Job) -> tuple[Relation, Shape]:
             "A column is named twice among source.transaction, source.item and release.columns. "
             "Name each once: the key and the item are always released."
         )
+    for column in (*key, item):
+        _check_sortable(workspace, relation, column)
     # Items are equal only byte for byte, and "C" is also the quickest order to index.
     return relation, Shape(key, replace(item, collation='"C"') if item.collation else item, columns)
 
@@ -52,7 +53,7 @@ def open_relation(workspace: Workspace, table: str | None, query: str | None) ->
     rows = workspace.execute("source.columns", {"relation": oid}).fetchall()
     columns = {name: Column(name, kind, collation) for name, kind, collation, _ in rows}
     textual = frozenset(name for name, _, _, is_text in rows if is_text)
-    return Relation(oid, Identifier(schema, name), stored, columns, textual)
+    return Relation(Identifier(schema, name), stored, columns, textual)
 
 
 def read_relation(workspace: Workspace, relation: Relation) -> Composable:
@@ -63,9 +64,16 @@ def read_relation(workspace: Workspace, relation: Relation) -> Composable:
     if relation.stored:
         return lines
     workspace.execute("source.create_result", lines=lines)
-    with workspace.connection.transaction():
-        workspace.execute("session.read_only")
-        workspace.execute("source.fill_result", lines=lines)
+    try:
+        with workspace.connection.transaction():
+            workspace.execute("session.read_only")
+            workspace.execute("source.fill_result", lines=lines)
+    except (psycopg.DataError, psycopg.errors.ReadOnlySqlTransaction) as error:
+        fault = "The source's query or view fails, or tries to write"
+        raise InputError(
+            f"{fault} ({type(error).__name__}). Try it in `pgveil sql`.",
+            named=f"{fault}: {error.diag.message_primary}.",
+        ) from None
     return workspace.compose("source.result")
 
 
@@ -103,6 +111,17 @@ def find_relation(workspace: Workspace, name: str) -> tuple[int, str, str, bool]
         advice = nearest(name, known) or "Check the name, its schema and the database."
         raise InputError(f"There is no table or view {name}. {advice}")
     return tuple(found[0])
+
+
+def _check_sortable(workspace: Workspace, relation: Relation, column: Column) -> None:
+    name = Identifier(column.name)
+    try:
+        workspace.execute("source.check_sortable", relation=relation.name, column=name)
+    except psycopg.errors.UndefinedFunction:
+        raise InputError(
+            f'The column "{column.name}" is of type {column.type}, which cannot be a key or an '
+            "item. Cast it to text in source.query."
+        ) from None
 
 
 def _pick(relation: Relation, place: str, names: Sequence[str]) -> tuple[Column, ...]:

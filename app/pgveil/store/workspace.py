@@ -21,7 +21,6 @@ class Workspace:
     name: str
     secret: bytes = field(repr=False)
     shape: Shape = BASKETS
-    origin: int = 0  # the OID of a source that is a table or query
     worn: set[str] = field(default_factory=set)  # tables that have dead rows once this commits
 
     @property
@@ -60,6 +59,9 @@ class Workspace:
             self.execute("session.one_snapshot")
             yield
             self.drop("tmp_")
+
+    def has(self, relation: str) -> bool:
+        return bool(self.row("catalogue.has", {"name": self.table(relation).as_string()})[0])
 
     def drop(self, prefix: str) -> None:
         """Drop those of the job's tables and views whose names start with a prefix."""
