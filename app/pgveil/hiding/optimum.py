@@ -19,24 +19,30 @@ from pgveil.policy import Itemset
 # Limits on work, not on time, so that results repeat.
 MOST_LINKS = 3_000_000  # between rows and occurrences, in transactions that are not alike
 MOST_FACTORS = 400_000  # in the integer program
-NODE_FACTORS = 20_000_000  # nodes of the search times factors
-MOST_NODES = 2_000
 MOST_WAYS = 4096  # to delete from one group
 WAYS_ALONE = 256  # that are worth listing for a group that then needs no column
 
 
 def fewest(problem: Problem) -> Victims:
-    """The lightest victims found, with a bound that equals their weight if they are proven."""
+    """The lightest victims found, with a bound that equals their weight if they are proven.
+
+    If the program would be too large, it is written for the greatest demands alone. Its bound holds
+    for the whole problem too, and the victims that it still lacks are taken greedily.
+    """
     plans = [scs(problem), iga(problem)]
     incidence, weights = incidence_of(problem), problem.weights()
     bound = _shared_cost_bound(incidence, weights)
-    if model := _model(incidence, weights.tolist()):
-        nodes = min(MOST_NODES, NODE_FACTORS // max(model.program.size, 1))
-        values, proven_bound = model.program.solve(nodes)
+    demands = sorted((d for d in problem.demands if d.excess), key=lambda d: -d.excess)
+    while not (model := _model(incidence, weights.tolist())) and len(demands) > 1:
+        demands = demands[: len(demands) // 2]
+        incidence = incidence_of(replace(problem, demands=demands))
+    if model:
+        values, open_bound = model.program.solve()
+        settled = Victims.of(model.settled).weight(problem.sensitivities)
+        bound = max(bound, float(settled) + open_bound)
         if values is not None:
-            plans.append(model.victims(values))
-            settled = Victims.of(model.settled).weight(problem.sensitivities)
-            bound = max(bound, float(settled) + proven_bound)
+            solved = model.victims(values)
+            plans.append(Victims.of([solved, scs(problem.after(solved))]))
     best = min(plans, key=lambda plan: plan.weight(problem.sensitivities))
     return replace(best, lower_bound=bound)
 

@@ -1,7 +1,7 @@
 """What a strategy is given, and what it returns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -44,6 +44,13 @@ class Victims:
     def __len__(self) -> int:
         return len(self.items)
 
+    def by_item(self) -> dict[int, Numbers]:
+        """The rising transactions of each item that has a victim."""
+        order = np.lexsort((self.transactions, self.items))
+        items, starts = np.unique(self.items[order], return_index=True)
+        parts = np.split(self.transactions[order], starts)[1:]
+        return dict(zip(items.tolist(), parts, strict=True))
+
     def weight(self, sensitivities: Sequence[Fraction]) -> Fraction:
         """Each deletion weighs 1/sensitivity."""
         items, counts = np.unique(self.items, return_counts=True)
@@ -64,6 +71,19 @@ class Problem:
     def options(self, items: Itemset, transactions: Numbers) -> Mask:
         """For each transaction and each of the items, whether that row may be deleted."""
         return np.column_stack([among(transactions, self.deletable[item]) for item in items])
+
+    def after(self, victims: Victims) -> "Problem":
+        """What is left to do once these rows are deleted."""
+        gone = victims.by_item()
+        demands = []
+        for demand in self.demands:
+            whole = np.ones(len(demand.holders), np.bool_)
+            for item in filter(gone.__contains__, demand.items):
+                whole &= ~among(demand.holders, gone[item])
+            excess = max(demand.excess - int(np.count_nonzero(~whole)), 0)
+            holders, breakable = demand.holders[whole], demand.breakable[whole]
+            demands.append(replace(demand, holders=holders, breakable=breakable, excess=excess))
+        return replace(self, demands=demands, earlier=Victims.of([self.earlier, victims]))
 
     def weights(self) -> NDArray[np.float64]:
         """What deleting a row of each item weighs."""

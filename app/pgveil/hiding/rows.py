@@ -77,11 +77,8 @@ class Rows:
         return combined
 
     def delete(self, victims: Victims) -> None:
-        order = np.argsort(victims.items, kind="stable")
-        items, starts = np.unique(victims.items[order], return_index=True)
-        parts = np.split(victims.transactions[order], starts)[1:]
-        for item, transactions in zip(items.tolist(), parts, strict=True):
-            rows = self.transactions[item].searchsorted(np.sort(transactions))
+        for item, transactions in victims.by_item().items():
+            rows = self.transactions[item].searchsorted(transactions)
             unpublished = self.before[item][rows] & UNPUBLISHED
             self.marks[item][rows] = np.where(unpublished, HIDDEN, RETRACTED)
 
