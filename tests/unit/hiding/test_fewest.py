@@ -73,9 +73,11 @@ def test_an_odd_ring_of_patterns_is_not_solved_by_halves():
     assert found == 4
 
 
-@pytest.mark.parametrize("limit", ["MOST_LINKS", "MOST_FACTORS"])
-def test_past_its_limits_fewest_gives_its_best_and_a_true_bound(monkeypatch, limit):
-    monkeypatch.setattr(optimum, limit, 0)
+@pytest.mark.parametrize(
+    "limit, value", [("MOST_LINKS", 0), ("MOST_LINKS", 8), ("MOST_FACTORS", 6)]
+)
+def test_past_its_limits_fewest_gives_its_best_and_a_true_bound(monkeypatch, limit, value):
+    monkeypatch.setattr(optimum, limit, value)
     proofs = set()
     for seed in range(40):
         found, decision = solve(*toy(seed))
