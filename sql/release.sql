@@ -1,7 +1,15 @@
 -- From victims to the release (the paper's steps 3 to 5).
 
+-- name: ordered
+-- The order comes from the released values alone, so it cannot mark the changed transactions.
+SELECT * FROM {upcoming} AS u WHERE {rows} ORDER BY {key}, item{and_texts};
+
 -- name: create
-CREATE TABLE {release} ({key_columns}, item {item_declaration} NOT NULL{and_value_columns});
+-- Unlike INSERT, this can sort in parallel.
+CREATE TABLE {release} AS {ordered};
+
+-- name: finish
+CREATE INDEX {constraint.release_by_item} ON {release} (item);
 CREATE TRIGGER mark_stale AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {release}
 EXECUTE FUNCTION pgveil.mark_stale({job});
 
@@ -16,9 +24,6 @@ ALTER TABLE {release} REPLICA IDENTITY FULL;
 -- name: drop_row_index
 ALTER TABLE {release} DROP CONSTRAINT IF EXISTS {constraint.release_by_row};
 DROP INDEX IF EXISTS {release_by_row};
-
--- name: add_item_index
-CREATE INDEX {constraint.release_by_item} ON {release} (item);
 
 -- name: retype
 ALTER TABLE {table} ALTER {column} TYPE {declaration} USING {column}::text::{type};
@@ -73,9 +78,7 @@ ANALYZE {tmp.differing};
 DELETE FROM {release} WHERE {rows};
 
 -- name: insert
--- The order comes from the released values alone, so it cannot mark the changed transactions.
-INSERT INTO {release} ({key}, item{and_values})
-SELECT * FROM {upcoming} AS u WHERE {rows} ORDER BY {key}, item{and_texts};
+INSERT INTO {release} ({key}, item{and_values}) {ordered};
 
 -- name: analyze
 ANALYZE {release};

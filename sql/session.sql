@@ -5,6 +5,7 @@
 SELECT set_config(name, '64MB', false) FROM pg_settings
 WHERE CASE WHEN name = 'work_mem' THEN setting::bigint < 65536 END;
 SELECT set_config('jit', 'off', false),
+       set_config('parallel_tuple_cost', '0.01', false),
        set_config('cursor_tuple_fraction', '1', false),
        set_config('DateStyle', 'ISO', false),
        set_config('extra_float_digits', '1', false),

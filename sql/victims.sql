@@ -112,10 +112,7 @@ CREATE TABLE {ledger} (
 );
 
 -- name: constrain_ledger
-ALTER TABLE {ledger}
-    DROP CONSTRAINT IF EXISTS {constraint.ledger_key}, DROP CONSTRAINT IF EXISTS of_item,
-    ADD CONSTRAINT {constraint.ledger_key} PRIMARY KEY ({key}, item_id),
-    ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items};
+ALTER TABLE {ledger} ADD PRIMARY KEY ({key}, item_id), ADD FOREIGN KEY (item_id) REFERENCES {items};
 ANALYZE {ledger};
 
 -- name: ledger_size

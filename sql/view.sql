@@ -16,8 +16,8 @@ CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
 DROP VIEW IF EXISTS {view};
 
 -- name: grantees
--- Everyone but the owner. A null name is PUBLIC.
-SELECT rolname::text, bool_or(privilege_type = 'SELECT')
+-- Everyone but the owner. No role can be named "public", which means PUBLIC even in quotes.
+SELECT coalesce(rolname::text, 'public'), bool_or(privilege_type = 'SELECT')
 FROM pg_class c CROSS JOIN aclexplode(relacl) LEFT JOIN pg_roles r ON r.oid = grantee
 WHERE c.relnamespace = 'released'::regnamespace AND relname = %(name)s::text AND grantee <> relowner
 GROUP BY rolname;

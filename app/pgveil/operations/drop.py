@@ -8,7 +8,6 @@ from pgveil.database import whereabouts
 from pgveil.database.locks import patiently
 from pgveil.errors import InputError
 from pgveil.operations.session import JobPath, find_name, locked, open_session
-from pgveil.release import view
 from pgveil.store import records
 from pgveil.store.workspace import Workspace
 
@@ -41,6 +40,6 @@ def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) 
 
 def _remove(workspace: Workspace) -> None:
     if records.published(workspace):  # otherwise a view of that name is someone else's
-        view.drop(workspace)
+        workspace.execute("view.drop")
     workspace.drop("")
     workspace.execute("catalogue.drop_job")

@@ -14,7 +14,7 @@ from pgveil.progress import Clock, Listener
 from pgveil.release import access, view
 from pgveil.release.continuity import continued, has_tables
 from pgveil.release.publish import Publication
-from pgveil.release.reshape import create_tables, reshape
+from pgveil.release.reshape import reshape
 from pgveil.release.verify import recount
 from pgveil.store import records
 from pgveil.store.load import refresh
@@ -81,11 +81,12 @@ class _Run:
         loaded = refresh(workspace, self.job, self.entry.clock)
         past = None if start_over else continued(workspace, loaded)
         summary = blank_summary(workspace, database, self.brief, loaded)
-        if standing is None:
-            create_tables(workspace)
-        else:
+        guests = view.readers_of(workspace).difference(standing.readers if standing else ())
+        if standing:
             summary.warnings += view.check_unedited(workspace, standing)
             reshape(workspace, standing, start_over)
+        if not workspace.has("ledger"):  # now, for the check to see its default privileges
+            workspace.execute("victims.create_ledger")
         summary.warnings += access.check_readers(workspace, release)
         if past and _is_current(past, loaded, policy):
             summary.recall(past.effect)
@@ -94,9 +95,9 @@ class _Run:
             if past is None:
                 summary.warnings.append(_new_ledger(database, standing))
             self._publish(summary, loaded, past and records.published(workspace))
-        if standing is None:
+        if view.definition(workspace) is None:
             view.define(workspace)
-        view.open_to(workspace, release.grant, standing.readers if standing else ())
+        view.open_to(workspace, release.grant, guests)
         return summary
 
     def _publish(self, summary: Summary, loaded: Loaded, past: Published | None) -> None:

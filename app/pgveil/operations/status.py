@@ -73,7 +73,7 @@ def _of(workspace: Workspace, runs: int) -> JobStatus:
             past.published_at,
             past.effect["deletions"],
             past.ledger_size,
-            readers_of(workspace),
+            sorted(readers_of(workspace)),
             current=not past.stale
             and (past.source_digest, past.view_definition)
             == (loaded.digest, definition(workspace)),

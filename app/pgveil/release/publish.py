@@ -31,27 +31,47 @@ class Publication:
     def write(self, run: int, size: int) -> tuple[int, int]:
         """Record the victims and change the release. Return the rows inserted and removed."""
         workspace = self.workspace
-        # On starting over every row is rewritten, or the old victims would stand out at the end.
-        rows: Composable = SQL("true")
-        upcoming = self._whole() if self._everything else self._named("tmp_staged")
-        if self.past:
-            published = workspace.within("release", None if self._everything else "tmp_touched")
-            workspace.execute("release.find_difference", upcoming=upcoming, published=published)
-            rows = workspace.compose("release.differing")
-        elif workspace.execute("victims.forget").rowcount:
+        if self.past is None and workspace.execute("victims.forget").rowcount:
             workspace.worn.add("ledger")
         workspace.execute("victims.remember", {"run": run})
-        removed = workspace.execute("release.delete", rows=rows).rowcount
-        texts = trailing(column.stored_as + SQL("::text") for column in workspace.shape.columns)
-        inserted = workspace.execute(
-            "release.insert", upcoming=upcoming, rows=rows, and_texts=texts
-        ).rowcount
-        self._add_missing_indexes()
+        inserted, removed = self._change() if workspace.has("release") else (self._create(), 0)
+        if not workspace.has("release_by_row"):
+            by_row = "add_line_index" if workspace.shape.columns else "add_primary_key"
+            workspace.execute(f"release.{by_row}")
         if inserted + removed > size * _REANALYZE:
             workspace.execute("release.analyze")
         workspace.execute("release.clear_pending")
         workspace.worn |= {"pending", "release"} if removed else {"pending"}
         return inserted, removed
+
+    def _create(self) -> int:
+        """Indexes come after the first rows, which is several times quicker."""
+        ordered = self._ordered(self._whole(), SQL("true"))
+        inserted = self.workspace.execute("release.create", ordered=ordered).rowcount
+        self.workspace.execute("release.finish")
+        self.workspace.execute("victims.constrain_ledger")
+        return inserted
+
+    def _change(self) -> tuple[int, int]:
+        workspace = self.workspace
+        upcoming = self._whole() if self._everything else self._named("tmp_staged")
+        # On starting over every row is rewritten, or the old victims would stand out at the end.
+        rows: Composable = SQL("true")
+        if self.past:
+            published = workspace.within("release", None if self._everything else "tmp_touched")
+            workspace.execute("release.find_difference", upcoming=upcoming, published=published)
+            rows = workspace.compose("release.differing")
+        removed = workspace.execute("release.delete", rows=rows).rowcount
+        inserted = workspace.execute("release.insert", ordered=self._ordered(upcoming, rows))
+        return inserted.rowcount, removed
+
+    def _ordered(self, upcoming: Composable, rows: Composable) -> Composable:
+        texts = trailing(
+            column.stored_as + SQL("::text") for column in self.workspace.shape.columns
+        )
+        return self.workspace.compose(
+            "release.ordered", upcoming=upcoming, rows=rows, and_texts=texts
+        )
 
     def _whole(self) -> Composable:
         """Untouched transactions come from the release, if it can be trusted to have them."""
@@ -62,14 +82,3 @@ class Publication:
 
     def _named(self, table: str) -> Composable:
         return self.workspace.compose("release.named", rows=self.workspace.within(table, None))
-
-    def _add_missing_indexes(self) -> None:
-        """A new table gets them after its first rows, which is several times quicker."""
-        workspace = self.workspace
-        if not workspace.has("release_by_row"):
-            workspace.execute(
-                "release.add_line_index" if workspace.shape.columns else "release.add_primary_key"
-            )
-        if not workspace.has("release_by_item"):
-            workspace.execute("release.add_item_index")
-            workspace.execute("victims.constrain_ledger")

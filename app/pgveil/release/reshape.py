@@ -19,11 +19,12 @@ def reshape(workspace: Workspace, standing: Published, start_over: bool) -> None
     """Give the ledger, the release and the view the workspace's shape.
 
     Every row is kept, unless the run starts over and the rows' key or item is no longer the same.
+    Then all three are dropped, for the run to create anew.
     """
     old, new = standing.shape, workspace.shape
     change: Callable[[], None]
     if start_over and (old.stored_row() != new.stored_row() or not has_tables(workspace)):
-        change = partial(_replace, workspace)
+        change = partial(_drop, workspace)
     elif old.stored() != new.stored():
         change = partial(_alter, workspace, old)
     elif view.definition(workspace) != standing.view_definition:
@@ -33,24 +34,18 @@ def reshape(workspace: Workspace, standing: Published, start_over: bool) -> None
     patiently(workspace.connection, "change the view", change)
 
 
-def create_tables(workspace: Workspace) -> None:
-    workspace.execute("victims.create_ledger")
-    workspace.execute("release.create")
-
-
-def _replace(workspace: Workspace) -> None:
-    readers = view.drop(workspace)
+def _drop(workspace: Workspace) -> None:
+    workspace.execute("view.drop")
     workspace.drop("release")
     workspace.drop("ledger")
-    create_tables(workspace)
-    view.define(workspace, readers)
 
 
 def _alter(workspace: Workspace, old: Shape) -> None:
     new = workspace.shape
     workspace.execute("catalogue.mark_stale")
     only_gains = new.stored()[: len(old.stored())] == old.stored()
-    readers = [] if only_gains else view.drop(workspace)
+    if not only_gains:
+        workspace.execute("view.drop")
     for (stored, before), (_, after) in zip(old.stored_row(), new.stored_row(), strict=True):
         if before.declaration != after.declaration:
             tables = ["release"] if after is new.item else ["release", "ledger"]
@@ -62,7 +57,7 @@ def _alter(workspace: Workspace, old: Shape) -> None:
         workspace.execute("release.add_column", None, **fields)
     if bool(old.columns) != bool(new.columns):
         workspace.execute("release.drop_row_index")
-    view.define(workspace, readers)
+    view.define(workspace)
 
 
 def _retype(workspace: Workspace, tables: list[str], stored: Identifier, column: Column) -> None:

@@ -1,9 +1,10 @@
 """The view, and who may select from it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from psycopg import errors
-from psycopg.sql import SQL, Composable, Identifier
+from psycopg.sql import SQL, Identifier
 
 from pgveil.errors import DatabaseError, InputError
 from pgveil.store.records import Published
@@ -29,31 +30,20 @@ def check_name_is_free(workspace: Workspace) -> None:
         )
 
 
-def define(workspace: Workspace, readers: Sequence[str | None] = ()) -> None:
-    """Create the view or bring it in line with the shape, keeping who can select from it."""
+def define(workspace: Workspace) -> None:
+    """Create the view or bring it in line with the shape. A new one is open to nobody."""
     columns = listed(
         SQL("{} AS {}").format(stored, Identifier(column.name))
         for stored, column in workspace.shape.stored()
     )
-    existed = definition(workspace) is not None
-    try:
-        with workspace.connection.transaction():
+    if definition(workspace) is not None:
+        with suppress(errors.InvalidTableDefinition), workspace.connection.transaction():
             workspace.execute("view.define", columns=columns)
-    except errors.InvalidTableDefinition:  # it can only gain columns in place
-        define(workspace, drop(workspace))
-        return
-    if not existed:
-        for role in _grantees(workspace):  # default privileges would open it to others' readers
-            workspace.execute("view.revoke", role=_role(role))
-        for role in readers:
-            workspace.execute("view.grant", role=_role(role))
-
-
-def drop(workspace: Workspace) -> list[str | None]:
-    """Drop the view, and return those who could select from it."""
-    readers = [role for role, selects in _grantees(workspace).items() if selects]
-    workspace.execute("view.drop")
-    return readers
+            return
+        workspace.execute("view.drop")  # in place, it can only gain columns
+    workspace.execute("view.define", columns=columns)
+    for role in _grantees(workspace):  # default privileges would open it to others' readers
+        workspace.execute("view.revoke", role=Identifier(role))
 
 
 def check_unedited(workspace: Workspace, past: Published) -> list[str]:
@@ -62,29 +52,29 @@ def check_unedited(workspace: Workspace, past: Published) -> list[str]:
     return ["Someone had changed or dropped the view. It is restored."]
 
 
-def open_to(workspace: Workspace, readers: Sequence[str], earlier: Sequence[str]) -> None:
-    """Grant and revoke what the job's list has changed."""
-    holders = _grantees(workspace)
-    for role in set(earlier).intersection(holders).difference(readers):
-        workspace.execute("view.revoke", role=_role(role))
-    for role in readers:
-        _open_schema(workspace, role)
-        if not holders.get(role):
-            workspace.execute("view.grant", role=_role(role))
-    saved = {"definition": definition(workspace), "readers": list(readers)}
-    workspace.execute("catalogue.save_view", saved)
-
-
-def readers_of(workspace: Workspace) -> list[str]:
+def readers_of(workspace: Workspace) -> set[str]:
     """Whoever can select from the view, by the job's grant or another's."""
-    return sorted(role or "PUBLIC" for role, selects in _grantees(workspace).items() if selects)
+    return {role for role, selects in _grantees(workspace).items() if selects}
+
+
+def open_to(workspace: Workspace, listed_roles: Sequence[str], others: set[str]) -> None:
+    """Let the job's readers select from the view, and those whom others have let in."""
+    holders, wanted = readers_of(workspace), others.union(listed_roles)
+    for role in holders - wanted:
+        workspace.execute("view.revoke", role=Identifier(role))
+    for role in wanted - holders:
+        workspace.execute("view.grant", role=Identifier(role))
+    for role in listed_roles:
+        _open_schema(workspace, role)
+    saved = {"definition": definition(workspace), "readers": list(listed_roles)}
+    workspace.execute("catalogue.save_view", saved)
 
 
 def _open_schema(workspace: Workspace, role: str) -> None:
     if workspace.row("view.can_use_schema", {"role": role})[0]:
         return
     workspace.execute("catalogue.lock_schemas")  # two grants at once on one schema collide
-    workspace.execute("view.grant_schema", role=_role(role))
+    workspace.execute("view.grant_schema", role=Identifier(role))
     if not workspace.row("view.can_use_schema", {"role": role})[0]:
         raise DatabaseError(
             f'The job\'s role cannot let "{role}" into the schema released. Ask its owner to '
@@ -92,9 +82,5 @@ def _open_schema(workspace: Workspace, role: str) -> None:
         )
 
 
-def _grantees(workspace: Workspace) -> dict[str | None, bool]:
+def _grantees(workspace: Workspace) -> dict[str, bool]:
     return dict(workspace.execute("view.grantees", {"name": workspace.name}).fetchall())
-
-
-def _role(name: str | None) -> Composable:
-    return SQL("PUBLIC") if name is None else Identifier(name)

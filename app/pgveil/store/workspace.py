@@ -86,7 +86,8 @@ class Workspace:
             case [*alias, "key"]:
                 return listed(Identifier(*alias, column) for column in shape.stored_key)
             case ["key_columns"]:
-                return listed(_declarations(shape)[: len(shape.key)])
+                key = _declarations(shape)[: len(shape.key)]
+                return listed(column + SQL(" NOT NULL") for column in key)
             case ["item_type"]:
                 return SQL(shape.item.type)
             case ["item_declaration"]:
