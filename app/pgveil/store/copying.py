@@ -44,12 +44,16 @@ def text(*columns: Iterable[str]) -> bytes:
 
 
 def copy(workspace: Workspace, statement: str, data: bytes) -> None:
-    with workspace.connection.cursor().copy(workspace.compose(statement)) as copying:
-        copying.write(data)
+    if data:
+        with workspace.connection.cursor().copy(workspace.compose(statement)) as copying:
+            copying.write(data)
 
 
 def ahead(batches: Iterator[T]) -> Generator[T, None, None]:
-    """Prepare the next batch while the server takes this one."""
+    """Prepare the next batch while the server takes this one.
+
+    The caller should do little but COPY: each time that it lets go of the GIL, it waits for it.
+    """
     with ThreadPoolExecutor(1) as worker:
         coming = worker.submit(next, batches, None)
         while (batch := coming.result()) is not None:
