@@ -3,11 +3,12 @@
 
 -- name: create_items
 -- Every item that the source has ever held. Ids never change, as the ledger refers to them.
+-- The free space lets every support change without a write to the indexes.
 CREATE TABLE IF NOT EXISTS {items} (
     item_id integer PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE CHECK (name <> ''),
     support integer NOT NULL DEFAULT 0 CHECK (support >= 0)
-);
+) WITH (fillfactor = 50);
 
 -- name: drop
 DROP TABLE IF EXISTS {all_lines}, {transaction_items}, {transactions}, {pending},
@@ -110,9 +111,11 @@ FROM (SELECT digest FROM {transactions} ORDER BY position, {key} LIMIT %(count)s
 -- Sources with keys: one pass gives each transaction a digest, and only those that differ are read
 -- again and written.
 
--- name: hash
--- Chained through the seed, so that it matters which line a value is on. The prefix sets null apart.
-hashtextextended(coalesce('=' || {column}::text COLLATE "C", ''), {seed});
+-- name: item_hash
+hashtextextended(item::text COLLATE "C", 0);
+
+-- name: line_hash
+hashtextextended(ROW(item{and_values})::text COLLATE "C", 0);
 
 -- name: survey
 CREATE UNLOGGED TABLE {tmp.seen} AS
@@ -166,7 +169,8 @@ ANALYZE {lines} ({key}, item_id);
 WITH moved AS MATERIALIZED (
     SELECT {key}, s.position, t.position - s.position AS shift
     FROM {tmp.seen} s JOIN {transactions} t USING ({key})
-    WHERE s.position IS NOT NULL OR t.position IS NOT NULL
+    WHERE (SELECT position IS NOT NULL FROM {tmp.seen} LIMIT 1)
+       OR (SELECT position IS NOT NULL FROM {transactions} LIMIT 1)
 ), usual AS (SELECT coalesce(mode() WITHIN GROUP (ORDER BY shift), 0) AS shift FROM moved)
 UPDATE {transactions} t SET position = m.position + usual.shift
 FROM moved m, usual

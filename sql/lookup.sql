@@ -41,14 +41,16 @@ ANALYZE {tmp.candidates} ({key});
 SET LOCAL enable_nestloop = off;
 CREATE UNLOGGED TABLE {tmp.found} AS
 WITH held AS (
-    SELECT {key}, item_ids, array_agg(DISTINCT pattern) AS patterns
-    FROM (SELECT *, unnest(items) AS anchor FROM {tmp.candidates}) c
+    SELECT {key}, array_agg(pattern) AS patterns
+    FROM (SELECT {key}, items, unnest(items) AS anchor,
+                 generate_series(1, cardinality(items)) AS place FROM {tmp.candidates}) c
     JOIN {tmp.itemsets} i USING (anchor)
-    WHERE c.items @> i.items AND pattern IS NOT NULL
-    GROUP BY {key}, item_ids
+    -- An item can be there twice, in two spellings.
+    WHERE c.items @> i.items AND pattern IS NOT NULL AND place = array_position(c.items, anchor)
+    GROUP BY {key}
 ), measured AS (
-    SELECT held.*, cardinality(patterns) AS degree, size, position
-    FROM held JOIN {transactions} USING ({key})
+    SELECT {key}, patterns, item_ids, cardinality(patterns) AS degree, size, position
+    FROM held JOIN {tmp.candidates} USING ({key}) JOIN {transactions} USING ({key})
 )
 SELECT row_number() OVER (ORDER BY degree DESC, size DESC, position, {key})::integer - 1 AS rank, *
 FROM measured;

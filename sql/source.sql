@@ -60,7 +60,8 @@ pg_temp.pgveil_result;
 {column} IS NOT NULL;
 
 -- name: not_blank
-ltrim({column}::text COLLATE "C") <> '';
+-- The first test is much the quicker, and settles nearly every row.
+({column}::text COLLATE "C" >= '!' OR ltrim({column}::text COLLATE "C") <> '');
 
 -- name: not_ignored
 item::text COLLATE "C" NOT IN ({items});

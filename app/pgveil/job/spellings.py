@@ -8,15 +8,16 @@ from pgveil.job.patterns import Brief
 from pgveil.suggest import fold, nearest
 
 
-def check_names(brief: Brief, supports: Mapping[str, int]) -> None:
-    """`supports` has every item that the source has held. Those that have left are at 0."""
+def check_names(brief: Brief, supports: Mapping[str, int], *, remembered: bool) -> None:
+    """Items that have left the source are at 0 in `supports`, and count only if `remembered`."""
     hide = brief.hide
     places = dict.fromkeys(chain(*hide.same), "hide.same")
     places |= dict.fromkeys(brief.listed, "[sensitivity]") | brief.places
     if hide.variants is None:
         _refuse_variants(brief, places, supports)
     spelling = fold if hide.variants == "same" else str
-    known = set(map(spelling, chain(supports, hide.absent)))
+    held = (name for name, support in supports.items() if support or remembered)
+    known = set(map(spelling, places)).intersection(map(spelling, chain(held, hide.absent)))
     for name, place in places.items():
         if spelling(name) not in known:
             raise _never_held(name, place, supports)
@@ -56,7 +57,10 @@ def _refuse_variants(brief: Brief, places: Mapping[str, str], supports: Mapping[
 
 def _never_held(name: str, place: str, supports: Mapping[str, int]) -> InputError:
     advice = "Correct its spelling, or list it in hide.absent if it is not on sale."
-    sentences = [f'The source has never held "{name}", named in {place}.', nearest(name, supports)]
+    sentences = [
+        f'The source has never held "{name}", named in {place}.',
+        nearest(name, (other for other in supports if other != name)),
+    ]
     return InputError(
         f"The source has never held an item named in {place}. {advice}",
         named=" ".join([*filter(None, sentences), advice]),

@@ -30,7 +30,7 @@ def append_baskets(tables: Tables, lines: Lines, clock: Clock) -> bool:
     workspace = tables.workspace
     known = tables.before.transactions if tables.before else 0
     unmatched = int(tables.before.digest) if tables.before else 0
-    ids = dict(workspace.execute("load.item_ids").fetchall())
+    ids = dict(workspace.execute("load.item_ids"))
     parcels = (_parcel(pairs, items, known) for pairs, items in _numbered(lines, ids))
     with closing(copying.ahead(parcels)) as coming:
         for parcel in coming:

@@ -47,11 +47,10 @@ def checked_supports(workspace: Workspace, brief: Brief) -> dict[str, int]:
 
     An item that has left vouches for a name only if a release came from the same item column.
     """
-    supports: dict[str, int] = dict(workspace.execute("policy.supports").fetchall())
+    supports: dict[str, int] = dict(workspace.execute("policy.supports"))
     standing = records.published(workspace)
     remembered = standing and standing.shape.item.name.lower() == workspace.shape.item.name.lower()
-    present = {name: support for name, support in supports.items() if support}
-    check_names(brief, supports if remembered else present)
+    check_names(brief, supports, remembered=bool(remembered))
     return supports
 
 

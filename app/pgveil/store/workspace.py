@@ -97,19 +97,13 @@ class Workspace:
             case ["and_value_columns"]:
                 return trailing(_declarations(shape)[len(shape.key) + 1 :])
             case ["line_hash"]:
-                return self._line_hash()
+                return self.compose("load.line_hash" if shape.columns else "load.item_hash")
             case ["lines"] if not shape.columns:
                 return self.table("transaction_items")
             case ["constraint", constraint]:
                 return Identifier(f"job_{self.id}_{constraint}")
             case parts:
                 return self.table("_".join(parts))
-
-    def _line_hash(self) -> Composable:
-        hashed: Composable = SQL("0")
-        for column in (Identifier("item"), *(one.stored_as for one in self.shape.columns)):
-            hashed = self.compose("load.hash", column=column, seed=hashed)
-        return hashed
 
 
 def listed(parts: Iterable[Composable]) -> Composed:
