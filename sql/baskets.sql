@@ -1,4 +1,11 @@
--- Whole transactions for the miner: a row each, with item numbers as packed 32-bit integers.
+-- Whole transactions for the miner: a row each. The source has its items as packed 32-bit numbers.
+
+-- name: in_key_order
+-- The planner underrates the number of transactions, and a hash table that spills is very slow.
+SET LOCAL enable_hashagg = off;
+
+-- name: in_any_order
+RESET enable_hashagg;
 
 -- name: names
 -- Ids count from 1 without a gap.
@@ -28,10 +35,9 @@ SELECT item::text FROM (SELECT DISTINCT item FROM {view} AS v ({key}, item)) AS 
 WHERE item IS NOT NULL;
 
 -- name: release
-SELECT {key}, string_agg(int4send(place::integer - 1), '') AS released
-FROM (SELECT {key}, item FROM {view} AS v ({key}, item)) AS v
-JOIN unnest({names}::{item_type}[]) WITH ORDINALITY AS known (item, place) USING (item)
-GROUP BY {key};
+-- Names, each ended by a NUL. Numbering them here would take a join, and lose the index's order.
+SELECT {key}, string_agg(textsend(item::text) || '\x00'::bytea, '') AS released
+FROM {view} AS v ({key}, item) WHERE item IS NOT NULL GROUP BY {key};
 
 -- name: release_only
 SELECT released FROM ({release}) AS release;

@@ -39,8 +39,8 @@ SELECT DISTINCT {item}::text COLLATE "C" FROM {view} AS release;
 -- A line for each transaction. No item holds white space, so no item is escaped; the one line
 -- that COPY quotes all the same, \. alone, gets a form feed that is easy to take off again.
 COPY (
-    SELECT string_agg({item}::text, ' ' ORDER BY {item})
-    FROM (SELECT DISTINCT {keys}, {item} FROM {view} AS release ORDER BY {keys}, {item}) AS release
+    SELECT array_to_string(array_agg(DISTINCT {item} ORDER BY {item})::text[], ' ')
+    FROM {view} AS release
     GROUP BY {keys}
     ORDER BY {keys}
 ) TO STDOUT (FORMAT csv, DELIMITER E'\t', QUOTE E'\f');

@@ -62,6 +62,8 @@ DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE ({s.key}, s.item_id) = ({
  SELECT * FROM {sanitized} AS s);
 
 -- name: find_difference
+-- The planner underrates the number of groups, and a hash table that spills is very slow.
+SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.differing} AS
 SELECT {key}, item
 FROM (SELECT {key}, item, {line_hash} AS hash, 1 AS side FROM {upcoming} AS u
@@ -69,6 +71,7 @@ FROM (SELECT {key}, item, {line_hash} AS hash, 1 AS side FROM {upcoming} AS u
       SELECT {key}, item, {line_hash}, -1 FROM {published} AS p) AS both_sides
 GROUP BY {key}, item
 HAVING sum(side) <> 0 OR sum(hash::numeric * side) <> 0;
+RESET enable_hashagg;
 ANALYZE {tmp.differing};
 
 -- name: differing

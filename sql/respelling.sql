@@ -3,8 +3,9 @@
 
 -- name: before
 -- Their rows as of the last run, published or not.
-(SELECT {key}, item::text COLLATE "C" AS name FROM {published} AS p
- UNION SELECT {key}, name FROM {deleted} AS d JOIN {items} USING (item_id));
+(SELECT {key}, unnest(array_agg(DISTINCT item::text COLLATE "C")) AS name
+ FROM {published} AS p GROUP BY {key}
+ UNION ALL SELECT {key}, name FROM {deleted} AS d JOIN {items} USING (item_id));
 
 -- name: after
 (SELECT {key}, name FROM {source} AS s JOIN {items} USING (item_id));

@@ -65,6 +65,9 @@ FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims}
 JOIN {transactions} USING ({key})
 WHERE gone = size;
 
+-- name: any
+SELECT EXISTS (SELECT FROM {tmp.victims});
+
 -- name: any_retracted
 SELECT EXISTS (SELECT FROM {tmp.victims} WHERE retracted);
 

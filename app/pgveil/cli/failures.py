@@ -1,5 +1,6 @@
 """The one place where errors become messages and exit codes."""
 
+import logging
 import os
 import signal
 import sys
@@ -28,6 +29,7 @@ class _Terminated(KeyboardInterrupt):
 @contextmanager
 def reported(as_json: bool, names: bool = True) -> Iterator[None]:
     """Without `names`, only a terminal is told the items that an error concerns."""
+    logging.getLogger("psycopg").disabled = True  # it would add its own account of a failure
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
         yield
