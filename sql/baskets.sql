@@ -12,7 +12,8 @@ RESET enable_hashagg;
 SELECT name FROM {items} ORDER BY item_id;
 
 -- name: source
-SELECT {key}, string_agg(int4send(item_id - 1), '') AS items FROM {transaction_items} GROUP BY {key};
+SELECT {key}, string_agg(int4send(item_id - 1), '') AS items
+FROM {transaction_items} GROUP BY {key};
 
 -- name: source_only
 SELECT items FROM ({source}) AS source;
@@ -23,7 +24,8 @@ SELECT items, left_over, coalesce(rank, -1)
 FROM ({source}) AS source
 LEFT JOIN (
     SELECT {key},
-           coalesce(string_agg(int4send(item_id - 1), '') FILTER (WHERE new IS NULL), '') AS left_over
+           coalesce(string_agg(int4send(item_id - 1), '') FILTER (WHERE new IS NULL), '')
+               AS left_over
     FROM {transaction_items} LEFT JOIN {tmp.victims} USING ({key}, item_id)
     WHERE ({key}) IN (SELECT {key} FROM {tmp.victims})
     GROUP BY {key}) AS earlier USING ({key})

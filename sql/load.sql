@@ -82,8 +82,8 @@ ANALYZE {pending};
 
 -- name: within
 -- A table's rows for some transactions. OFFSET 0 holds the planner to one index probe for each: it
--- overrates their cost, as the keys come nearly in order, and would scan the whole table. The second
--- keeps other joins out of that loop.
+-- overrates their cost, as the keys come nearly in order, and would scan the whole table. The
+-- second keeps other joins out of that loop.
 (SELECT t.* FROM {keys} k,
  LATERAL (SELECT * FROM {table} t WHERE ({t.key}) = ({k.key}) OFFSET 0) AS t OFFSET 0);
 

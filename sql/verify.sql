@@ -27,7 +27,8 @@ WITH baskets AS (
     WHERE b.items @> i.items AND place = array_position(b.items, anchor)
     GROUP BY i.items
 )
-SELECT pattern, items, coalesce(support, 0) AS support FROM {tmp.itemsets} LEFT JOIN held USING (items);
+SELECT pattern, items, coalesce(support, 0) AS support
+FROM {tmp.itemsets} LEFT JOIN held USING (items);
 RESET enable_nestloop;
 ANALYZE {tmp.counts} (pattern);
 

@@ -79,7 +79,8 @@ COPY {tmp.chosen} FROM STDIN (FORMAT binary);
 
 -- name: add_chosen
 INSERT INTO {tmp.victims}
-SELECT {key}, item_id, retracted = 1, true FROM {tmp.chosen} JOIN {sensitive_transactions} USING (rank);
+SELECT {key}, item_id, retracted = 1, true
+FROM {tmp.chosen} JOIN {sensitive_transactions} USING (rank);
 ANALYZE {tmp.victims};
 
 -- name: by_item
@@ -115,7 +116,8 @@ CREATE TABLE {ledger} (
 );
 
 -- name: constrain_ledger
-ALTER TABLE {ledger} ADD PRIMARY KEY ({key}, item_id), ADD FOREIGN KEY (item_id) REFERENCES {items};
+ALTER TABLE {ledger}
+    ADD PRIMARY KEY ({key}, item_id), ADD FOREIGN KEY (item_id) REFERENCES {items};
 ANALYZE {ledger};
 
 -- name: ledger_size

@@ -11,7 +11,11 @@ from pgveil.job.file import SECTIONS, keys
 from support.jobs import ROOT, command
 from support.postgres import execute
 
-PAGES = [ROOT / "README.md", ROOT / "sql/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("[a-z]*/README.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 
 def page(name):

@@ -23,7 +23,6 @@ class Draft:
         self.situation = situation
         self.rows = Rows(situation)
         self.census = Census(situation, self.rows)
-        self.treated: set[int] = set()  # the patterns that have needed victims
         self.bounds: list[float | None] = []  # for each step, the one that came with its victims
         patterns = situation.policy.patterns
         holders = situation.pattern_holders
@@ -51,7 +50,6 @@ class Draft:
         demands = self._free(world, over) if mark == FREE else self._forced(world, over, mark)
         if not demands:
             return None
-        self.treated.update(demands)
         return self._problem(world, mark, demands)
 
     def relaxation(self) -> Problem:

@@ -95,7 +95,6 @@ def _decision(draft: Draft) -> Decision:
         victims.items,
         supports=[standing.support for standing in census.standings[World.CURRENT]],
         already_out=list(map(_taken_back, census.occurrences_before, census.occurrences)),
-        left_alone=[pattern not in draft.treated for pattern in range(len(census.occurrences))],
     )
 
 

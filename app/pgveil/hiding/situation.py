@@ -67,6 +67,5 @@ class Decision:
     items: Numbers
     supports: list[int]  # for each pattern, in the release to come
     already_out: list[int]  # for each pattern, published occurrences that this run takes back
-    left_alone: list[bool]  # for each pattern, whether it met its targets with no new victim
     lower_bound: float | None = None  # `fewest`: no plan weighs less
     proven: bool | None = None  # `fewest`: whether this plan reaches the bound

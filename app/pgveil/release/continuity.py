@@ -17,7 +17,7 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
     if not _same_key(past.shape, loaded.shape):
         raise InputError(
             f"The release is keyed by {_key(past.shape)} and the source by {_key(loaded.shape)}, "
-            f"so the ledger's victims cannot be found again. If the key was only renamed, give it "
+            "so the ledger's victims cannot be found again. If the key was only renamed, give it "
             f"its old name in source.query or in the file's header. If not, {_START_OVER}."
         )
     if loaded.shape.positional and not _only_grew(workspace, loaded, past):

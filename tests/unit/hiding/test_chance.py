@@ -49,7 +49,7 @@ def test_the_draw_depends_on_the_patterns_names_and_not_on_its_position():
 def test_a_pattern_at_chance_is_left_alone():
     victims, decision = hide(baskets_of(ab=25, a=25, b=25, z=25))
     assert not victims
-    assert decision.left_alone == [True]
+    assert decision.supports == [25]
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

@@ -97,7 +97,6 @@ def run_and_check(job):
         assert job.decision.supports[number] == support(names, release)
         taken_back = support(names, published) - support(names, without(published, retracted))
         assert job.decision.already_out[number] == taken_back
-    assert bool(victims) != all(job.decision.left_alone)
     spared = any(not job.sensitivity[item] for _, item in victims)
     assert not (spared or retracted) or any(known)
     assert not job.run()
@@ -182,7 +181,6 @@ def test_a_rule_that_other_deletions_push_over_is_caught():
     rule = Rule(Fraction(1, 2), frozenset("a"))
     job = Job(["ab"] * 4 + ["ac"] * 4 + ["a"] * 3, ["ab", "ac"], [rule, 1], {"c": 0})
     assert Counter(item for _, item in job.run()) == {"a": 4, "b": 1}
-    assert job.decision.left_alone == [False, False]
 
 
 def test_a_strategy_that_finds_nothing_leaves_the_supports_as_they_are(monkeypatch):
