@@ -28,7 +28,8 @@ class TooManyItemsetsError(InputError):
     def __init__(self, min_support: int) -> None:
         super().__init__(
             f"More than {limits.MINED_ITEMSETS:,} itemsets have a support of at least "
-            f"{min_support:,}, which is the limit. Use a higher min_support."
+            f"{min_support:,}, which is the limit. Use a higher min_support, such as "
+            f"{max(2 * min_support, 10)}."
         )
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import stat
 from dataclasses import replace
@@ -20,8 +21,12 @@ OFFLINE = [
 
 @pytest.fixture(scope="module")
 def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    program = next(found, None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("needs Chromium or Chrome on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
 def write(audit, path, job="supplier"):
