@@ -1,4 +1,4 @@
-"""A job's nights, from a file and from a table, against the plain SQL copy."""
+"""A job's nights, from each kind of source, against the plain SQL copy."""
 
 import statistics
 import time
@@ -13,6 +13,7 @@ from harness import Bench, Timing, print_table
 from quest import draw_patterns
 
 PATTERNS = 20
+SOURCES = {"file": "a basket file", "csv": "a file of order lines", "table": "a table"}
 QUERIES = {
     "One transaction": "SELECT * FROM {0} WHERE transaction_id = 777",
     "One item": "SELECT count(*), max(transaction_id) FROM {0} WHERE item = %(a)s",
@@ -43,6 +44,13 @@ def nightly(bench: Bench, baskets: Path, file_only: bool) -> None:
         return
     print_table(("Query", "View, ms", "Plain indexed table, ms"), _queries(bench, patterns[0]))
 
+    lines = bench.folder / "lines.csv"
+    _write_lines(baskets, lines, kept)
+    source = {"file": lines, "transaction": "id", "item": "item"}
+    _report(
+        _nights(bench, "csv", source, patterns, lambda: _write_lines(baskets, lines, total)), copy
+    )
+
     _copy_baskets(baskets, today, kept)
     bench.load_table(today)
     source = {"table": "order_lines", "transaction": "id", "item": "item"}
@@ -60,7 +68,7 @@ def _nights(
 ) -> Iterator[tuple[str, Timing]]:
     job = bench.job(name, source, hide={"below": 1, "patterns": patterns[:-1]})
     first = bench.command("run", job)
-    yield f"First `run` from a {name} ({first.result['rows']:,} rows)", first
+    yield f"First `run` from {SOURCES[name]} ({first.result['rows']:,} rows)", first
     bench.sql("VACUUM")  # as autovacuum would have by the next night
     yield "`run` with nothing changed", bench.command("run", job)
     grow()
@@ -95,3 +103,10 @@ def _queries(bench: Bench, pattern: list[str]) -> Iterator[Row]:
 def _copy_baskets(source: Path, target: Path, count: int) -> None:
     with source.open() as file, target.open("w") as copy:
         copy.writelines(islice(filter(str.strip, file), count))
+
+
+def _write_lines(source: Path, target: Path, count: int) -> None:
+    with source.open() as file, target.open("w") as lines:
+        lines.write("id,item\n")
+        for number, items in enumerate(islice(filter(None, map(str.split, file)), count), 1):
+            lines.write("".join(f"{number},{item}\n" for item in items))

@@ -18,7 +18,7 @@ def main() -> None:
     parser.add_argument("--suite", action="append", choices=SUITES, help="all, if none is given")
     parser.add_argument("--transactions", type=int, default=1_000_000, help="of ten items or so")
     parser.add_argument("--file", type=Path, help="a basket file to use instead of generated data")
-    parser.add_argument("--file-only", action="store_true", help="no table source or queries")
+    parser.add_argument("--file-only", action="store_true", help="only the basket file as a source")
     options = parser.parse_args()
     for suite in options.suite or SUITES:
         print(f"\n## {suite}\n")
