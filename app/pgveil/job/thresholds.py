@@ -1,10 +1,15 @@
 """Counts, percentages and "chance", read exactly."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
+from pgveil.errors import InputError
 from pgveil.policy import Chance, Count, Share, Threshold
+
+T = TypeVar("T")
 
 
 def parse_percentage(value: object) -> Fraction:
@@ -33,6 +38,14 @@ def parse_threshold(value: object) -> Threshold:
 
 def parse_below(value: object) -> Threshold | Chance:
     return Chance() if value == "chance" else parse_threshold(value)
+
+
+def option(name: str, value: object, parse: Callable[[object], T]) -> T | None:
+    """A least support, confidence or lift that a caller may have given in place of the job's."""
+    try:
+        return None if value is None else parse(value)
+    except ValueError as error:
+        raise InputError(f"The least {name} {error}.") from None
 
 
 def _spellings(number: Decimal) -> str:

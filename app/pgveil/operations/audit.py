@@ -12,9 +12,8 @@ from pgveil.errors import GuaranteeError, InputError
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief, read_brief
 from pgveil.job.spellings import match_spellings
-from pgveil.job.thresholds import parse_percentage, parse_threshold
+from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.mining.baskets import Baskets
-from pgveil.operations.mine import option
 from pgveil.operations.session import JobPath, find_job, locked, open_session, refuse_overwriting
 from pgveil.progress import Clock, Listener
 from pgveil.release.view import view_name

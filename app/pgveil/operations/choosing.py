@@ -8,8 +8,8 @@ from pgveil.hiding.situation import Decision
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief
 from pgveil.progress import Clock
+from pgveil.release import effects
 from pgveil.release.respelling import check_spellings_stayed
-from pgveil.store import effects
 from pgveil.store.baskets import Ranked, read_ranked
 from pgveil.store.lookup import Lookup
 from pgveil.store.policies import checked_supports, install

@@ -1,19 +1,16 @@
 """`pgveil mine`: the frequent itemsets or rules of the source or the release."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
 
 from pgveil.errors import InputError
-from pgveil.job.thresholds import parse_percentage, parse_threshold
+from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.mining import query
 from pgveil.operations.session import JobPath, find_job, locked, open_session
 from pgveil.progress import Clock, Listener
 from pgveil.store.baskets import read_release, read_source
 from pgveil.store.load import refresh
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -70,10 +67,3 @@ def mine(
     )
     with clock.phase("mine"):
         return Mined(session.database, wanted.min_support, query.mine(baskets, names, wanted))
-
-
-def option(name: str, value: object, parse: Callable[[object], T]) -> T | None:
-    try:
-        return None if value is None else parse(value)
-    except ValueError as error:
-        raise InputError(f"The least {name} {error}.") from None
