@@ -1,7 +1,7 @@
 """The named statements in sql/, and the one way to run them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from string import Formatter
@@ -50,3 +50,7 @@ def execute(
     for text in template(name).split(";\n"):
         cursor.execute(compose(text, field), parameters, prepare=False)
     return cursor
+
+
+def listed(parts: Iterable[Composable]) -> Composed:
+    return SQL(", ").join(parts)

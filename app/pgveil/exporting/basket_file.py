@@ -3,8 +3,9 @@
 from contextlib import closing
 from pathlib import Path
 
+from pgveil.database.statements import listed
 from pgveil.errors import InputError
-from pgveil.exporting.view import Exported, View, listed, reference
+from pgveil.exporting.view import Exported, View, reference
 from pgveil.files.reader import read_lines
 from pgveil.job.source import Source
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from pgveil.exporting.view import Exported, View, as_text, composed, listed, reference, type_name
+from pgveil.database.statements import listed
+from pgveil.exporting.view import Exported, View, as_text, composed, reference, type_name
 
 _NEVER_FORMULAS = frozenset(
     {"int2", "int4", "int8", "float4", "float8", "numeric", "money", "bool", "uuid"}

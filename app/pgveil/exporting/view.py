@@ -9,6 +9,7 @@ from psycopg import pq, sql
 from psycopg.abc import Buffer
 
 from pgveil.database import statements
+from pgveil.database.statements import listed
 from pgveil.errors import DatabaseError
 
 CHUNK_BYTES = 4 << 20
@@ -95,10 +96,6 @@ def reference(column: str) -> sql.Composable:
 
 def as_text(column: str) -> sql.Composable:
     return sql.SQL("{}::text").format(reference(column))
-
-
-def listed(parts: Iterable[sql.Composable]) -> sql.Composable:
-    return sql.SQL(", ").join(parts)
 
 
 def type_name(column: psycopg.Column) -> str:

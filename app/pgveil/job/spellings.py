@@ -29,6 +29,12 @@ def match_spellings(brief: Brief, names: Mapping[str, int]) -> dict[str, int]:
     return {name: numbers[same] for name in names if (same := brief.identity(name)) in numbers}
 
 
+def aliases(brief: Brief, spellings: Mapping[str, int]) -> dict[str, str]:
+    """The policy's name for each restrictive item, in the job's spelling and in those matched."""
+    items = brief.policy.items
+    return {name: name for name in items} | {name: items[n] for name, n in spellings.items()}
+
+
 def synonyms(brief: Brief, names: Mapping[str, int]) -> list[tuple[str, str]]:
     """The pairs of names in the data that the job treats as one item, both ways round."""
     groups: dict[str, list[str]] = {}

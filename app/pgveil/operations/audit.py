@@ -11,7 +11,7 @@ from pgveil.auditing.findings import Audit
 from pgveil.errors import GuaranteeError, InputError
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief, read_brief
-from pgveil.job.spellings import match_spellings
+from pgveil.job.spellings import aliases, match_spellings
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.mining.baskets import Baskets
 from pgveil.operations.session import JobPath, find_job, locked, open_session, refuse_overwriting
@@ -95,13 +95,11 @@ def _read(
     workspace.shape = release.shape
     released = released_names(workspace)
     supports = checked_supports(workspace, brief)
-    items = brief.policy.items
-    spellings = match_spellings(brief, dict.fromkeys(released, 0) | supports)
-    aliases = {name: name for name in items} | {name: items[n] for name, n in spellings.items()}
+    spelt = aliases(brief, match_spellings(brief, dict.fromkeys(released, 0) | supports))
     if moved_on:
-        baskets, names = read_release(workspace, aliases)
+        baskets, names = read_release(workspace, spelt)
         return baskets, baskets, names
-    return read_both(workspace, aliases, released)
+    return read_both(workspace, spelt, released)
 
 
 def _moved_on(findings: Audit) -> InputError | GuaranteeError:

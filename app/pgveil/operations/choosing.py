@@ -7,6 +7,7 @@ from pgveil.hiding.planner import decide
 from pgveil.hiding.situation import Decision
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief
+from pgveil.job.spellings import aliases
 from pgveil.progress import Clock
 from pgveil.release import effects
 from pgveil.release.respelling import check_spellings_stayed
@@ -42,11 +43,10 @@ class Chooser:
 
     @cached_property
     def ranked(self) -> Ranked:
-        items = self._brief.policy.items
-        aliases = {name: name for name in items}
-        aliases |= {spelling.name: items[spelling.item] for spelling in self.installed.spellings}
+        brief = self._brief
+        spelt = aliases(brief, {one.name: one.item for one in self.installed.spellings})
         with self._clock.phase("read baskets"):
-            return read_ranked(self._workspace, aliases, items)
+            return read_ranked(self._workspace, spelt, brief.policy.items)
 
     def decide(self, strategy: str) -> Decision:
         situation = self._situation

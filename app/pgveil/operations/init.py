@@ -10,12 +10,13 @@ from pathlib import Path
 from psycopg.sql import SQL, Identifier
 
 from pgveil.database.location import locate
+from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.files.guess import guess_columns, guess_file
 from pgveil.job.source import Source
 from pgveil.operations.session import open_session
 from pgveil.store.relations import open_relation
-from pgveil.store.workspace import Workspace, listed
+from pgveil.store.workspace import Workspace
 
 _SAMPLE = 2_000
 _FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet)$", re.IGNORECASE)

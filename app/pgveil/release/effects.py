@@ -1,6 +1,6 @@
 """What the victims amount to, for the summary."""
 
-from psycopg.sql import SQL, Literal
+from psycopg.sql import Literal
 
 from pgveil.hiding.situation import Decision, Situation
 from pgveil.job.patterns import Brief
@@ -114,8 +114,7 @@ def _lines(workspace: Workspace) -> dict[str, tuple[int, dict[str, str]]]:
 
 def _telltales(workspace: Workspace) -> list[str]:
     columns = workspace.shape.columns
-    texts = trailing(column.stored_as + SQL("::text") for column in columns)
-    sample = workspace.execute("victims.sample_lines", {"transactions": _SAMPLE}, and_texts=texts)
+    sample = workspace.execute("victims.sample_lines", {"transactions": _SAMPLE})
     return [
         f'The released column "{name}" would show where rows were deleted: {reason}. '
         "Take it out of release.columns."

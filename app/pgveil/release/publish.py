@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from psycopg.sql import SQL, Composable, Literal
 
 from pgveil.store.records import Published
-from pgveil.store.workspace import Workspace, trailing
+from pgveil.store.workspace import Workspace
 
 _REANALYZE = 0.05  # the share of the rows that must change for new statistics to be worth taking
 
@@ -66,12 +66,7 @@ class Publication:
         return inserted.rowcount, removed
 
     def _ordered(self, upcoming: Composable, rows: Composable) -> Composable:
-        texts = trailing(
-            column.stored_as + SQL("::text") for column in self.workspace.shape.columns
-        )
-        return self.workspace.compose(
-            "release.ordered", upcoming=upcoming, rows=rows, and_texts=texts
-        )
+        return self.workspace.compose("release.ordered", upcoming=upcoming, rows=rows)
 
     def _whole(self) -> Composable:
         """Untouched transactions come from the release, if it can be trusted to have them."""

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 
 from psycopg.sql import Composable, Identifier
 
+from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.job.patterns import Brief
 from pgveil.store.records import Published
-from pgveil.store.workspace import Workspace, listed
+from pgveil.store.workspace import Workspace
 
 _NEARLY_ALL = 0.9
 _SEVERAL = 5

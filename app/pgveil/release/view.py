@@ -6,9 +6,10 @@ from contextlib import suppress
 from psycopg import errors
 from psycopg.sql import SQL, Identifier
 
+from pgveil.database.statements import listed
 from pgveil.errors import DatabaseError, InputError
 from pgveil.store.records import Published
-from pgveil.store.workspace import Workspace, listed
+from pgveil.store.workspace import Workspace
 
 
 def view_name(workspace: Workspace) -> str:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import psycopg
 from psycopg.sql import SQL, Composable, Identifier, Literal
 
+from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.job.model import Job
 from pgveil.store.shape import Column, Shape
-from pgveil.store.workspace import Workspace, listed
+from pgveil.store.workspace import Workspace
 from pgveil.suggest import nearest
 
 

@@ -23,20 +23,20 @@ class Tables:
         if before is None:
             workspace.execute("load.create_items")
         if before is None or before.shape != workspace.shape:
-            self.empty()
+            self._empty()
 
     @property
     def changed(self) -> Composable:
         """A condition on a line's key: it belongs to a transaction that this load writes."""
         return self.workspace.compose("load.changed") if self.before else SQL("true")
 
-    def empty(self) -> None:
+    def _empty(self) -> None:
         workspace = self.workspace
         patiently(workspace.connection, "load the source anew", self._recreate)
         workspace.execute("catalogue.mark_stale")
         workspace.worn.clear()
         self.before = None
-        self._bulk = self._unchecked = True
+        self._unchecked = True
 
     def expect(self, rows: int) -> None:
         """Call before writing rows. Past a point, the foreign keys are better rebuilt."""

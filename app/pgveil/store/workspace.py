@@ -9,6 +9,7 @@ from psycopg import Connection, Cursor
 from psycopg.sql import SQL, Composable, Composed, Identifier, Literal
 
 from pgveil.database import statements
+from pgveil.database.statements import listed
 from pgveil.store.shape import BASKETS, Shape
 
 
@@ -94,6 +95,8 @@ class Workspace:
                 return shape.item.declaration
             case ["and_values"]:
                 return trailing(column.stored_as for column in shape.columns)
+            case ["and_texts"]:
+                return trailing(column.stored_as + SQL("::text") for column in shape.columns)
             case ["and_value_columns"]:
                 return trailing(_declarations(shape)[len(shape.key) + 1 :])
             case ["line_hash"]:
@@ -104,10 +107,6 @@ class Workspace:
                 return Identifier(f"job_{self.id}_{constraint}")
             case parts:
                 return self.table("_".join(parts))
-
-
-def listed(parts: Iterable[Composable]) -> Composed:
-    return SQL(", ").join(parts)
 
 
 def trailing(parts: Iterable[Composable]) -> Composed:
