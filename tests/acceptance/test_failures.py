@@ -151,9 +151,7 @@ def test_a_restored_dump_carries_on(job, new_database, options):
     dump = [postgres.client_program("pg_dump"), "--no-owner", *options, job.database.url]
     script = subprocess.run(dump, check=True, capture_output=True).stdout
     with new_database() as restored:
-        script = script.replace(b"SET transaction_timeout = 0;", b"")  # unknown before 17
-        psql = [postgres.client_program("psql"), "-v", "ON_ERROR_STOP=1", restored.url]
-        subprocess.run(psql, input=script, check=True, capture_output=True)
+        postgres.restore(restored.url, script)
         job.database = restored
         job.set(database=restored.url, sensitivity={"D": 9}).baskets([*PAPER, "C D"])
         summary = job.run()

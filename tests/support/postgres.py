@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -80,6 +81,13 @@ def execute(url, statement, params=None):
 def client_program(name):
     """A pg_dump, pg_restore or psql that is new enough for any supported server."""
     return str(program(name))
+
+
+def restore(url, script):
+    """Load what pg_dump has written."""
+    script = script.replace(b"SET transaction_timeout = 0;", b"")  # unknown before 17
+    psql = [client_program("psql"), "-v", "ON_ERROR_STOP=1", url]
+    subprocess.run(psql, input=script, check=True, capture_output=True)
 
 
 def with_parameters(url, **parameters):
