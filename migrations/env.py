@@ -14,7 +14,10 @@ context.configure(
     dialect_name="postgresql",
     version_table_schema="pgveil",
     literal_binds=True,
+    dialect_opts={"paramstyle": "named"},  # any other would double each %
     transactional_ddl=False,  # the caller wraps the script in one transaction
 )
+context.execute("SET LOCAL search_path = pg_catalog, pg_temp")
 context.execute(_SCHEMAS)
 context.run_migrations()
+context.execute("CALL pgveil.make_private()")

@@ -10,31 +10,20 @@ SELECT rolname::text,
        CASE WHEN rolsuper THEN 'is a superuser'
             WHEN rolreplication THEN 'has REPLICATION'
             WHEN rolcreaterole THEN 'has CREATEROLE'
-            ELSE 'can read all data' END
+            ELSE 'reaches past the privileges on tables' END
 FROM pg_roles
 WHERE pg_has_role(%(role)s::name, oid, 'MEMBER')
   AND (rolsuper OR rolreplication
        OR rolcreaterole AND current_setting('server_version_num')::integer < 160000
-       OR rolname IN ('pg_read_all_data', 'pg_read_server_files', 'pg_execute_server_program'))
+       OR rolname IN ('pg_read_all_data', 'pg_write_all_data', 'pg_read_server_files',
+                      'pg_write_server_files', 'pg_execute_server_program', 'rds_replication',
+                      'rds_superuser', 'cloudsqlsuperuser', 'alloydbsuperuser', 'azure_pg_admin'))
 ORDER BY rolname <> %(role)s::name, rolname
 LIMIT 1;
 
 -- name: readable
-WITH RECURSIVE rests_on (upper, lower) AS (
-    SELECT ev_class, refobjid
-    FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
-    WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
-      AND refobjid <> ev_class
-    UNION SELECT inhparent, inhrelid FROM pg_inherits
-), harmless AS (
+WITH {lineage}, harmless AS (
     SELECT unnest(%(harmless)s::oid[]) AS oid
-), source (oid) AS (
-    -- Whatever the load has read, functions' tables included, and all that those rest on.
-    SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
-    WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
-      AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
-      AND (relnamespace, relname) <> ('released'::regnamespace, %(view)s::name)
-    UNION SELECT lower FROM source JOIN rests_on ON upper = oid
 ), private AS (
     SELECT oid, relname ~ '^job_[0-9]+_release$' AS is_release
     FROM pg_class
@@ -45,15 +34,32 @@ WITH RECURSIVE rests_on (upper, lower) AS (
      UNION SELECT oid FROM private WHERE NOT is_release)
     UNION SELECT upper FROM secret JOIN rests_on ON lower = oid
 )
-SELECT DISTINCT c.oid::regclass::text, c.relnamespace = 'pgveil'::regnamespace
+SELECT DISTINCT c.oid, c.relnamespace = 'pgveil'::regnamespace
 FROM pg_class c, pg_roles r
 WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
                 UNION SELECT oid FROM private)
   AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND NOT (c.relnamespace = 'pgveil'::regnamespace AND relname ~ '^job_[0-9]+_tmp_')
   AND pg_has_role(%(role)s::name, r.oid, 'MEMBER')
-  AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT'))
+  AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT')
+       OR c.relnamespace = 'pgveil'::regnamespace
+          AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))
 ORDER BY 2, 1;
+
+-- name: planted
+-- The user's query or view is looked up on the user's search path, where a reader may have created
+-- a function or an operator that fits it better than PostgreSQL's own.
+SELECT pg_describe_object(refclassid, refobjid, 0), reader
+FROM pg_rewrite w JOIN pg_depend ON (classid, objid) = ('pg_rewrite'::regclass, w.oid)
+LEFT JOIN pg_proc f ON (refclassid, refobjid) = ('pg_proc'::regclass, f.oid)
+LEFT JOIN pg_operator o ON (refclassid, refobjid) = ('pg_operator'::regclass, o.oid)
+JOIN (SELECT oid, rolname::text AS reader FROM pg_roles WHERE rolname = ANY (%(readers)s::text[])) r
+    ON pg_has_role(r.oid, coalesce(proowner, oprowner), 'MEMBER')
+WHERE ev_class = %(relation)s::oid;
+
+-- name: publications
+SELECT DISTINCT pubname::text FROM pg_publication_tables
+WHERE schemaname = 'pgveil' AND tablename !~ '^job_[0-9]+_release$' ORDER BY 1;
 
 -- name: other_releases
 SELECT name FROM pgveil.jobs

@@ -23,17 +23,18 @@ SELECT items FROM ({source}) AS source;
 SELECT items, left_over, coalesce(rank, -1)
 FROM ({source}) AS source
 LEFT JOIN (
-    SELECT {key},
-           coalesce(string_agg(int4send(item_id - 1), '') FILTER (WHERE new IS NULL), '')
+    SELECT {t.key},
+           coalesce(string_agg(int4send(t.item_id - 1), '') FILTER (WHERE new IS NULL), '')
                AS left_over
-    FROM {transaction_items} LEFT JOIN {tmp.victims} USING ({key}, item_id)
-    WHERE ({key}) IN (SELECT {key} FROM {tmp.victims})
-    GROUP BY {key}) AS earlier USING ({key})
-LEFT JOIN {sensitive_transactions} USING ({key});
+    FROM {transaction_items} t
+    LEFT JOIN {tmp.victims} v ON {v.key = t.key} AND v.item_id = t.item_id
+    WHERE EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key})
+    GROUP BY {t.key}) AS earlier ON {earlier.key = source.key}
+LEFT JOIN {sensitive_transactions} s ON {s.key = source.key};
 
 -- name: released_names
 -- Read through the view, as a reader would: someone may have edited the release.
-SELECT item::text FROM (SELECT DISTINCT item FROM {view} AS v ({key}, item)) AS items
+SELECT item::text FROM (SELECT DISTINCT {item_as_spelt} AS item FROM {view} AS v ({key}, item)) AS items
 WHERE item IS NOT NULL;
 
 -- name: release
@@ -46,4 +47,4 @@ SELECT released FROM ({release}) AS release;
 
 -- name: source_and_release
 SELECT coalesce(items, ''), coalesce(released, '')
-FROM ({source}) AS source FULL JOIN ({release}) AS release USING ({key});
+FROM ({source}) AS source FULL JOIN ({release}) AS release ON {release.key = source.key};

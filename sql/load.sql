@@ -78,14 +78,14 @@ INSERT INTO {pending} SELECT {key} FROM {tmp.changed} ON CONFLICT DO NOTHING;
 ANALYZE {pending};
 
 -- name: changed
-({key}) IN (SELECT {key} FROM {tmp.changed});
+EXISTS (SELECT FROM {tmp.changed} c WHERE {c.key = incoming.key});
 
 -- name: within
 -- A table's rows for some transactions. OFFSET 0 holds the planner to one index probe for each: it
 -- overrates their cost, as the keys come nearly in order, and would scan the whole table. The
 -- second keeps other joins out of that loop.
 (SELECT t.* FROM {keys} k,
- LATERAL (SELECT * FROM {table} t WHERE ({t.key}) = ({k.key}) OFFSET 0) AS t OFFSET 0);
+ LATERAL (SELECT * FROM {table} t WHERE {t.key = k.key} OFFSET 0) AS t OFFSET 0);
 
 -- Basket files: the client numbers and hashes the rows, and sends those past the last load.
 
@@ -105,8 +105,26 @@ COPY {transaction_items} FROM STDIN (FORMAT binary);
 CREATE UNLOGGED TABLE {tmp.changed} AS SELECT {key} FROM {transactions} WHERE {key} > %(known)s;
 
 -- name: digest_of_first
-SELECT sum(digest)
-FROM (SELECT digest FROM {transactions} ORDER BY position, {key} LIMIT %(count)s) AS first;
+-- Of the first transactions together, and of the last of them.
+WITH first AS (SELECT * FROM {transactions} ORDER BY position, {key} LIMIT %(count)s)
+SELECT sum(digest), (SELECT digest FROM {transactions} ORDER BY position, {key}
+                     OFFSET %(count)s - 1 LIMIT 1)
+FROM first;
+
+-- name: last_digest
+SELECT digest FROM {transactions} ORDER BY position DESC, {key} DESC LIMIT 1;
+
+-- name: was_only_completed
+-- Whether each item that the last run had in this transaction is still there, or begins one that is.
+WITH last AS (SELECT {key} FROM {transactions} ORDER BY position, {key} OFFSET %(count)s - 1 LIMIT 1)
+SELECT NOT EXISTS (
+    SELECT FROM last,
+         LATERAL (SELECT item::text AS name FROM {release} r WHERE {r.key = last.key}
+                  UNION ALL
+                  SELECT name FROM {ledger} l JOIN {items} USING (item_id)
+                  WHERE {l.key = last.key}) AS old
+    WHERE NOT EXISTS (SELECT FROM {transaction_items} t JOIN {items} i USING (item_id)
+                      WHERE {t.key = last.key} AND starts_with(i.name, old.name)));
 
 -- Sources with keys: one pass gives each transaction a digest, and only those that differ are read
 -- again and written.
@@ -127,17 +145,17 @@ SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
 
 -- name: find_changed
 CREATE UNLOGGED TABLE {tmp.changed} AS
-SELECT {key}, t.digest IS NOT NULL AS known, coalesce(lines, 0) AS lines
-FROM {tmp.seen} s FULL JOIN {transactions} t USING ({key})
+SELECT {s.key or t.key}, t.digest IS NOT NULL AS known, coalesce(lines, 0) AS lines
+FROM {tmp.seen} s FULL JOIN {transactions} t ON {t.key = s.key}
 WHERE s.digest IS DISTINCT FROM t.digest;
 SELECT count(*), count(*) FILTER (WHERE known), coalesce(sum(lines), 0)::bigint FROM {tmp.changed};
 
 -- name: remove_lines
-DELETE FROM {lines} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
+DELETE FROM {lines} t USING {tmp.changed} c WHERE known AND {c.key = t.key};
 
 -- name: remove_transactions
-DELETE FROM {transaction_items} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
-DELETE FROM {transactions} WHERE ({key}) IN (SELECT {key} FROM {tmp.changed} WHERE known);
+DELETE FROM {transaction_items} t USING {tmp.changed} c WHERE known AND {c.key = t.key};
+DELETE FROM {transactions} t USING {tmp.changed} c WHERE known AND {c.key = t.key};
 
 -- name: find_new_items
 CREATE UNLOGGED TABLE {tmp.new_items} AS
@@ -155,8 +173,8 @@ CREATE UNLOGGED TABLE {tmp.baskets} AS
 SELECT {key}, array_agg(DISTINCT item_id) AS item_ids
 FROM {incoming} JOIN {items} ON name = item WHERE {changed} GROUP BY {key};
 INSERT INTO {transactions}
-SELECT {key}, cardinality(item_ids), digest, position
-FROM {tmp.baskets} JOIN {tmp.seen} USING ({key});
+SELECT {b.key}, cardinality(item_ids), digest, position
+FROM {tmp.baskets} b JOIN {tmp.seen} s ON {s.key = b.key};
 INSERT INTO {transaction_items} SELECT {key}, unnest(item_ids) FROM {tmp.baskets};
 
 -- name: add_lines
@@ -167,11 +185,11 @@ ANALYZE {lines} ({key}, item_id);
 -- name: reposition
 -- Only the order matters. Keeping the commonest offset spares most rows when a file loses its head.
 WITH moved AS MATERIALIZED (
-    SELECT {key}, s.position, t.position - s.position AS shift
-    FROM {tmp.seen} s JOIN {transactions} t USING ({key})
+    SELECT {t.key}, s.position, t.position - s.position AS shift
+    FROM {tmp.seen} s JOIN {transactions} t ON {t.key = s.key}
     WHERE (SELECT position IS NOT NULL FROM {tmp.seen} LIMIT 1)
        OR (SELECT position IS NOT NULL FROM {transactions} LIMIT 1)
 ), usual AS (SELECT coalesce(mode() WITHIN GROUP (ORDER BY shift), 0) AS shift FROM moved)
 UPDATE {transactions} t SET position = m.position + usual.shift
 FROM moved m, usual
-WHERE ({t.key}) = ({m.key}) AND m.shift IS DISTINCT FROM usual.shift;
+WHERE {t.key = m.key} AND m.shift IS DISTINCT FROM usual.shift;

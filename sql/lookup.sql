@@ -26,6 +26,11 @@ CREATE UNLOGGED TABLE {tmp.suspects} AS
 SELECT {key} FROM {sensitive_transactions} UNION SELECT {key} FROM {pending} ORDER BY {key};
 ANALYZE {tmp.suspects};
 
+-- name: with_absent
+-- A row that has left a transaction can still complete a pattern there, for whoever kept it.
+(SELECT {key}, item_id FROM {rows} AS r
+ UNION ALL SELECT {key}, item_id FROM {tmp.known} WHERE NOT in_source);
+
 -- name: build
 -- Rows come nearly in order, so sorting them beats hashing. The outer join loses no row, and keeps
 -- the planner from counting the filter twice.
@@ -49,8 +54,10 @@ WITH held AS (
     WHERE c.items @> i.items AND pattern IS NOT NULL AND place = array_position(c.items, anchor)
     GROUP BY {key}
 ), measured AS (
-    SELECT {key}, patterns, item_ids, cardinality(patterns) AS degree, size, position
-    FROM held JOIN {tmp.candidates} USING ({key}) JOIN {transactions} USING ({key})
+    SELECT {h.key}, patterns, item_ids, cardinality(patterns) AS degree, size, position
+    FROM held h
+    JOIN {tmp.candidates} c ON {c.key = h.key}
+    JOIN {transactions} t ON {t.key = h.key}
 )
 SELECT row_number() OVER (ORDER BY degree DESC, size DESC, position, {key})::integer - 1 AS rank, *
 FROM measured;

@@ -1,22 +1,59 @@
 -- Every source with keys of its own is offered to the loader as one relation, "incoming":
 -- position (in a file), key, item as text, and the released columns.
 
--- name: as_sql_reads
-SELECT to_regclass(%(name)s)::oid;
+-- name: resolve
+-- On the user's search path.
+SELECT pg_catalog.to_regclass(%(name)s::pg_catalog.text)::pg_catalog.oid;
+
+-- name: spell
+-- On the user's search path.
+SELECT pg_catalog.unnest(%(relations)s::pg_catalog.oid[])::pg_catalog.regclass::pg_catalog.text;
 
 -- name: find
-SELECT c.oid, nspname::text, relname::text, relkind IN ('r', 'p', 'm')
+-- A policy can call the user's functions, so a table with row-level security is read like a view.
+SELECT c.oid, nspname::text, relname::text,
+       relkind IN ('r', 'p', 'm') AND NOT row_security_active(c.oid)
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'm', 'v', 'f')
-  AND (c.oid = %(oid)s::oid
-       OR nspname || '.' || relname = %(name)s::text
-       OR relname = %(name)s::text AND pg_table_is_visible(c.oid));
+  AND (c.oid = ANY (%(oids)s::oid[]) OR nspname || '.' || relname = %(name)s::text);
 
 -- name: relations
-SELECT c.oid::regclass::text
+SELECT c.oid
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'm', 'v', 'f')
   AND nspname NOT IN ('pg_catalog', 'information_schema', 'pgveil');
+
+-- name: was_rewritten
+-- TRUNCATE, a rewriting ALTER TABLE and a swap of tables hide rows from every older snapshot. The
+-- snapshot's pg_class then differs from the catalog as it is now, which these functions read.
+SELECT EXISTS (
+    SELECT FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND pg_relation_filenode(relation) IS NOT NULL
+      AND (c.oid IS NULL
+           OR relfilenode NOT IN (0, pg_relation_filenode(relation))
+           OR relispartition <> (pg_partition_root(relation) IS NOT NULL)
+           OR quote_ident(relname) <> (pg_identify_object('pg_class'::regclass, relation, 0)).name));
+
+-- name: lineage
+-- "source" is whatever the load has read, functions' tables included, and all that those rest on.
+RECURSIVE rests_on (upper, lower) AS (
+    SELECT ev_class, refobjid
+    FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
+    WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
+      AND refobjid <> ev_class
+    UNION SELECT inhparent, inhrelid FROM pg_inherits
+), source (oid) AS (
+    SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
+      AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
+      AND (relnamespace, relname) <> ('released'::regnamespace, %(view)s::name)
+    UNION SELECT lower FROM source JOIN rests_on ON upper = oid
+);
+
+-- name: tables
+WITH {lineage}
+SELECT oid, oid::regclass::text, row_security_active(oid)
+FROM source JOIN pg_class USING (oid) WHERE relkind IN ('r', 'p', 'm', 'f');
 
 -- name: columns
 -- A domain gives way to its base type: its rules are for the source's rows, not the release's.
@@ -28,7 +65,8 @@ WITH RECURSIVE columns AS (
     FROM columns JOIN pg_type t ON t.oid = type WHERE typtype = 'd'
 )
 SELECT attname::text, format_type(type, modifier),
-       nullif(attcollation, 0)::regcollation::text, typcategory = 'S'
+       nullif(attcollation, 0)::regcollation::text, typcategory = 'S',
+       NOT (SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation)
 FROM columns JOIN pg_type t ON t.oid = type WHERE typtype <> 'd'
 ORDER BY attnum;
 
@@ -70,12 +108,30 @@ item::text COLLATE "C" NOT IN ({items});
 (SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
  FROM {lines} WHERE {usable}) AS incoming;
 
+-- name: find_leaders
+-- Where the item's type calls several spellings equal, one stands for all: the one that is loaded
+-- already, or else the first.
+CREATE UNLOGGED TABLE {tmp.leaders} AS
+SELECT name AS spelling,
+       first_value(name) OVER (PARTITION BY name::{item_as_compared}
+                               ORDER BY support DESC NULLS LAST, item_id, name) AS leader
+FROM (SELECT item FROM {incoming} UNION SELECT name FROM {items} WHERE support > 0) AS names (name)
+LEFT JOIN {items} USING (name);
+ANALYZE {tmp.leaders};
+
+-- name: with_leaders
+(SELECT position, {key}, leader AS item{and_values}
+ FROM {incoming} JOIN {tmp.leaders} ON spelling = item) AS incoming;
+
 -- name: count
 SELECT count(*) FROM {lines};
 
 -- name: create_incoming
 CREATE UNLOGGED TABLE {tmp.incoming} (
     position bigint, {key_columns}, item text COLLATE "C"{and_value_columns});
+
+-- name: staged
+{tmp.incoming} AS incoming;
 
 -- name: copy_incoming
 COPY {tmp.incoming} FROM STDIN (NULL '');

@@ -4,7 +4,7 @@
 -- Matched by the name that the reader sees.
 (SELECT {key}, spelt.item, is_anchor
  FROM {rows} AS r LEFT JOIN {tmp.restrictive} spelt ON r.item::text COLLATE "C" = spelt.name
- WHERE r.item = ANY (%(names)s::{item_type}[]));
+ WHERE r.item {item_equals} ANY (%(names)s::{item_type}[]));
 
 -- name: count
 -- The support of every itemset that a target depends on, among rows of (key, item number).
@@ -43,7 +43,7 @@ WITH seen AS (
     SELECT DISTINCT pattern
     FROM (SELECT *, unnest(items) AS y FROM {tmp.counts}
           WHERE pattern IN (
-              SELECT pattern FROM pgveil.targets WHERE job_id = {job} AND kind = 'chance')) p
+              SELECT pattern FROM pgveil.targets WHERE {of_job} AND kind = 'chance')) p
     JOIN (SELECT items, support FROM {tmp.counts}) rest ON rest.items = array_remove(p.items, y)
     JOIN (SELECT items, support FROM {tmp.counts}) one ON one.items = ARRAY[y]
     WHERE (SELECT n FROM seen) * p.support <= rest.support * one.support
@@ -56,7 +56,7 @@ SELECT p.pattern, p.support::bigint,
            WHEN 'chance' THEN p.pattern IN (SELECT pattern FROM at_chance)
        END, false))
 FROM {tmp.counts} p
-JOIN pgveil.targets t ON t.job_id = {job} AND t.pattern = p.pattern
+JOIN pgveil.targets t ON {of_job} AND t.pattern = p.pattern
 LEFT JOIN {tmp.counts} side ON side.items = t.antecedent
 GROUP BY p.pattern, p.support
 ORDER BY p.pattern;

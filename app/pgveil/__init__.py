@@ -7,6 +7,7 @@ from pgveil.errors import (
     AlreadyRunningError,
     DatabaseError,
     GuaranteeError,
+    HeldError,
     InputError,
     PgveilError,
 )
@@ -15,6 +16,7 @@ __all__ = [
     "AlreadyRunningError",
     "DatabaseError",
     "GuaranteeError",
+    "HeldError",
     "InputError",
     "PgveilError",
     "Summary",
@@ -22,6 +24,7 @@ __all__ = [
     "export",
     "mine",
     "plan",
+    "purge",
     "run",
     "status",
 ]
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from pgveil.operations.export import export
     from pgveil.operations.mine import mine
     from pgveil.operations.plan import plan
+    from pgveil.operations.purge import purge
     from pgveil.operations.run import run
     from pgveil.operations.status import status
     from pgveil.summary import Summary

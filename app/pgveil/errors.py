@@ -1,5 +1,8 @@
 """Every failure that pgveil can explain."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
 
 class PgveilError(Exception):
     """The root of pgveil's errors.
@@ -27,3 +30,37 @@ class GuaranteeError(PgveilError):
 
 class AlreadyRunningError(PgveilError):
     """Another process is working on the same job."""
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A reason for a person to look at a run before it publishes."""
+
+    reason: str
+    message: str  # safe for a log
+    detail: str = field(default="", repr=False)  # a sentence that names items
+
+    def text(self, names: bool) -> str:
+        return f"{self.message} {self.detail}".rstrip() if names else self.message
+
+    def as_json(self, names: bool) -> dict[str, str]:
+        return {"reason": self.reason, "message": self.text(names)}
+
+
+class HeldError(PgveilError):
+    """The run published nothing. It goes ahead if it is repeated with `approve=error.approval`."""
+
+    def __init__(self, holds: Sequence[Hold], approval: str) -> None:
+        self.holds, self.approval = list(holds), approval
+        safe, named = (
+            " ".join(["The run is held, and nothing was published.", *texts, self.advice])
+            for texts in ([hold.text(names) for hold in holds] for names in (False, True))
+        )
+        super().__init__(safe, named=named)
+
+    @property
+    def advice(self) -> str:
+        return f"If that is as it should be, run the job with --approve {self.approval}."
+
+    def __reduce__(self) -> tuple[type["HeldError"], tuple[list[Hold], str]]:
+        return type(self), (self.holds, self.approval)  # schedulers pickle a task's error

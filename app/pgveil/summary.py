@@ -1,7 +1,10 @@
 """What `run` and `plan` report. Item names are the secret, so `repr` leaves them out."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
+
+from pgveil.errors import Hold
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Summary:
     lost: list[LostItemset] = field(default_factory=list)
     comparison: list[Trial] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    holds: list[Hold] = field(default_factory=list)  # of a run: those that were approved
+    approval: str | None = None
     seconds: float = 0.0
     phases: dict[str, float] = field(default_factory=dict)
 
@@ -75,24 +80,29 @@ class Summary:
         names = "transactions items rows deletions new_deletions already_out inserted removed"
         return {name: getattr(self, name) for name in names.split()}
 
-    def lasting(self) -> dict[str, Any]:
-        """The part that stays true until the next release, as JSON."""
-        whole = asdict(self)
-        for pattern in whole["patterns"]:
-            pattern.update(already_out=0)
-        names = "deletions protected_deletions sanitization_rate dissimilarity patterns victims"
-        return {name: whole[name] for name in names.split()}
-
-    def recall(self, lasting: dict[str, Any]) -> None:
-        vars(self).update(lasting)
-        self.patterns = [PatternEffect(**pattern) for pattern in lasting["patterns"]]
-        self.victims = [ItemEffect(**item) for item in lasting["victims"]]
-
     def as_json(self, names: bool) -> dict[str, Any]:
-        whole = asdict(self)
+        whole = asdict(self) | {"holds": [hold.as_json(names) for hold in self.holds]}
         if not names:
             for entry in whole["patterns"] + whole["lost"]:
                 del entry["items"]
             for entry in whole["victims"]:
                 del entry["item"], entry["sums"]  # a sum over a count is a price, which is a name
         return whole
+
+
+class _Recounted(Protocol):
+    @property
+    def support_before(self) -> int: ...
+    @property
+    def support_after(self) -> int: ...
+
+
+def sanitization_rate(useful_deletions: int, patterns: Sequence[_Recounted]) -> float:
+    """Deletions for each occurrence in the source.
+
+    The ledger also holds the victims of patterns that have been removed. So only deletions that lie
+    in an occurrence count, and no more of them than there are broken occurrences.
+    """
+    occurrences = sum(pattern.support_before for pattern in patterns)
+    broken = sum(max(pattern.support_before - pattern.support_after, 0) for pattern in patterns)
+    return min(useful_deletions, broken) / occurrences if occurrences else 0.0

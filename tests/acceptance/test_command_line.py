@@ -12,10 +12,12 @@ from support.postgres import with_parameters
 NAMED = ["beer diapers", "beer diapers milk", "milk"]
 
 
-def on_a_terminal(*arguments):
+def on_a_terminal(*arguments, typed=""):
     ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
     process = subprocess.Popen(
         [sys.executable, "-m", "pgveil", *map(str, arguments)],
+        stdin=theirs,
         stdout=theirs,
         stderr=theirs,
         env=os.environ | {"TERM": "xterm"},
@@ -122,3 +124,45 @@ def test_status_shows_the_source_the_release_and_the_runs(job):
 
 def test_the_version_is_shown():
     assert command("--version").stdout.startswith("pgveil 0.")
+
+
+def test_a_held_run_exits_5_with_a_code_that_plan_shows_too(job):
+    job.baskets(NAMED).hide(["beer", "diapers"]).run()
+    job.hide(["beer", "milk"], below=2)
+    held = job.command("run", "--json")
+    found, planned = json.loads(held.stdout), json.loads(job.command("plan", "--json").stdout)
+    assert (held.returncode, found["exit_code"]) == (5, 5)
+    assert [list(hold) for hold in found["holds"]] == [["reason", "message"]]
+    assert "diapers" not in held.stdout + held.stderr
+    assert "beer + diapers" in planned["holds"][0]["message"]
+    assert f"--approve {planned['approval']}" in held.stderr
+    assert f"--approve {found['approval']}" in job.command("plan").stdout
+    assert job.command("run", "--approve", "0000").returncode == 5
+    assert job.command("run", "--approve", found["approval"]).returncode == 0
+    shown = job.command("status").stdout
+    assert all(text in shown for text in ("held", "Hold (loosened)", "Approved by", "new ledger"))
+    assert json.loads(job.command("run", "--json").stdout)["holds"] == []
+
+
+def test_on_a_terminal_a_held_run_asks(job):
+    job.run()
+    job.hide("CD")
+    assert "Publish all the same?" in on_a_terminal("run", job.path, typed="n\n")
+    assert "Approved (loosened)" in on_a_terminal("run", job.path, typed="y\n")
+    assert job.outcomes() == ["published", "held", "held", "published"]
+
+
+def test_purge_says_what_it_gives_up_and_asks_on_a_terminal(job):
+    job.table({1: "AC", 2: "CD"}).run()
+    job.table({2: "CD"}).run()
+    assert "Nothing was erased" in on_a_terminal("purge", job.path, typed="n\n")
+    shown = job.command("purge").stdout
+    assert "Erased 1 transactions" in shown and "If one comes back" in shown
+
+
+def test_status_by_name_does_not_start_the_embedded_server(job, pgveil_home):
+    assert "has not run here" in command("status", "shop").stdout
+    job.run()
+    done = command("status", "shop")
+    assert (done.returncode, job.database.name in done.stderr) == (2, True)
+    assert not (pgveil_home / "server").exists()

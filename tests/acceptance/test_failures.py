@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager, suppress
 
 import psycopg
@@ -13,6 +12,7 @@ import pytest
 import pgveil
 from support import postgres
 from support.jobs import PAPER, Job
+from support.postgres import wait_until
 
 PHASES = ["load", "look up", "choose", "delete", "verify", "publish", "commit"]
 RELATIONS = "SELECT relname FROM pg_class WHERE relnamespace = 'pgveil'::regnamespace ORDER BY 1"
@@ -30,14 +30,6 @@ main.main()
 """
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
-
-
 def backend(job, condition="true"):
     return job.database.admin(
         "SELECT pid FROM pg_stat_activity WHERE application_name = 'pgveil' "
@@ -49,6 +41,7 @@ def backend(job, condition="true"):
 def paused_run(job, phase):
     """For "commit", every row is written and the server waits on a lock to record the run."""
     arguments = ["publish" if phase == "commit" else phase, "run", job.path]
+    arguments += ["--approve", job.approval]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
         [sys.executable, "-c", PAUSING, *arguments], text=True, **pipes
@@ -92,15 +85,16 @@ def surviving(job):
     job.run()
     old, relations = frozenset(job.rows()), job.database.query(RELATIONS)
     job.baskets([*PAPER, "C D X", "Y Z"]).hide("AC", "CD", "BE")
+    job.approval = job.held().approval
     with reading(job) as seen:
         yield
         wait_until(lambda: not backend(job))
         assert frozenset(job.rows()) == old
         assert job.database.query(RELATIONS) == relations
-        summary = job.run()
+        summary = job.run(approve=job.approval)
     assert (summary.inserted, summary.removed, summary.deletions) == (4, 2, 8)
     assert old in seen and seen <= {old, frozenset(job.rows())}
-    assert job.outcomes() == ["published", "interrupted", "published"]
+    assert job.outcomes() == ["published", "held", "interrupted", "published"]
 
 
 @pytest.mark.parametrize("phase", PHASES)

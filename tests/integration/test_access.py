@@ -1,10 +1,16 @@
 import psycopg
 import pytest
 
+import pgveil
 from pgveil import GuaranteeError, InputError
 from support.jobs import Job
 
 BASKETS = {1: "AC", 2: "CD", 3: "B"}
+OPEN_TABLES = """
+SELECT relname FROM pg_class WHERE relnamespace = 'pgveil'::regnamespace AND relkind = 'r'
+AND has_table_privilege(%s, oid, 'SELECT, INSERT, UPDATE, DELETE')
+"""
+OPEN_SCHEMA = "SELECT has_schema_privilege(%s, 'pgveil', 'USAGE, CREATE')"
 
 
 @pytest.fixture
@@ -28,6 +34,9 @@ def reader(job):
         "ALTER ROLE {reader} REPLICATION",
         "GRANT pg_read_all_data TO {reader}",
         "GRANT pg_read_server_files TO {reader}",
+        "GRANT pg_write_server_files TO {reader}",
+        "GRANT pg_write_all_data TO {reader}",
+        "GRANT DELETE ON {ledger} TO {reader}",
         "CREATE VIEW copy AS TABLE lines; GRANT SELECT ON copy TO {reader}",
         "GRANT SELECT ON pgveil.sensitivities TO {reader}",
         "GRANT SELECT ON {ledger} TO {reader}",
@@ -45,10 +54,18 @@ def test_a_reader_that_can_read_around_the_view_stops_the_run(job, reader, openi
     assert job.rows() == before
 
 
-def test_default_privileges_on_the_private_tables_stop_the_first_run(job, reader):
-    job.database.query(f"ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO {reader.name}")
-    with pytest.raises(GuaranteeError, match="pgveil"):
-        job.run()
+@pytest.mark.parametrize("operation", [pgveil.plan, pgveil.mine, pgveil.run])
+@pytest.mark.parametrize("grantee", ["{reader}", "PUBLIC"])
+def test_private_tables_are_private_from_their_creation(job, reader, operation, grantee):
+    for kind in ("TABLES", "SCHEMAS", "SEQUENCES"):
+        grant = f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO {grantee}"
+        job.database.query(grant.format(reader=reader.name))
+    job.set(mining={"min_support": 1})
+    for _ in range(2):
+        operation(job.path)
+        assert job.database.query(OPEN_TABLES, [reader.name]) == []
+        assert job.database.query(OPEN_SCHEMA, [reader.name]) == [(False,)]
+        job.table(BASKETS | {4: "B"})
 
 
 def test_default_privileges_do_not_open_the_view(job, reader):

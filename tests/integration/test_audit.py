@@ -68,3 +68,10 @@ def test_mining_an_edited_basket_file_does_not_disturb_the_ledger(job):
 def test_an_impossible_support_is_refused(job, support):
     with pytest.raises(InputError, match="least support"):
         pgveil.mine(job.path, min_support=support)
+
+
+def test_the_victims_of_a_removed_pattern_are_not_in_the_sanitization_rate(job):
+    job.baskets([*PAPER, *["X Y"] * 50]).hide("AC", "CD", "XY", sensitivity={"A": 0}).run()
+    summary = job.hide("AC", "CD", sensitivity={"A": 0}).approved()
+    assert (summary.deletions, summary.sanitization_rate) == (55, 5 / 7)
+    assert pgveil.audit(job.path).findings.sanitization_rate == 5 / 7

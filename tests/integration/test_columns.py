@@ -53,26 +53,26 @@ def test_a_new_column_of_the_source_does_not_show(job):
 
 def test_columns_can_come_and_go_while_victims_and_grants_stay(job):
     reader, friend = job.database.role(), job.database.role()
-    columns(job, grant=[reader.name]).run()
+    columns(job, grant=[reader.name]).approved()
     job.database.query(
         f"GRANT USAGE ON SCHEMA released TO {friend.name};"
         f"GRANT SELECT ON released.shop TO {friend.name}"
     )
     job.set(sensitivity={"C": 0})
-    columns(job, "quantity", grant=[reader.name]).run()
+    columns(job, "quantity", grant=[reader.name]).approved()
     assert sorted(job.rows(reader.url)) == KEPT
-    columns(job, "price", grant=[reader.name]).run()
+    columns(job, "price", grant=[reader.name]).approved()
     assert sorted(job.rows(friend.url)) == [(1, "A", 1.5), (2, "B", 2), (2, "B", 2), (2, "E", 7)]
-    columns(job, grant=[reader.name]).run()
+    columns(job, grant=[reader.name]).approved()
     assert sorted(job.rows(reader.url)) == [(1, "A"), (2, "B"), (2, "E")]
 
 
 def test_a_dependent_view_survives_a_new_column_and_blocks_the_loss_of_one(job):
-    job.run()
+    job.approved()
     job.database.query("CREATE VIEW sold AS SELECT sum(quantity) FROM released.shop")
-    columns(job, "quantity", "price").run()
-    with pytest.raises(DatabaseError, match="view sold depends"):
-        columns(job, "price").run()
+    columns(job, "quantity", "price").approved()
+    with pytest.raises(DatabaseError, match="sold depends"):
+        columns(job, "price").approved()
     assert job.database.query("TABLE sold") == [(9,)]
 
 

@@ -32,15 +32,15 @@ def test_growing_releases_merge_to_the_last(job, below):
 
 
 def test_an_item_added_to_a_released_transaction_is_the_victim(job):
-    job.table({1: "C", 2: "D"}).hide("CD").run()
-    summary = job.table({1: "CD", 2: "CD"}).run()
+    job.table({1: "C", 2: "D"}).hide("CD").approved()
+    summary = job.table({1: "CD", 2: "CD"}).approved()
     assert job.release() == {1: {"C"}, 2: {"D"}}
     assert summary.already_out == 0
 
 
 def test_a_new_row_of_sensitivity_0_is_withheld_if_nothing_else_can_hide_the_pattern(job):
-    job.table({1: "C", 2: "A"}).hide("AC", sensitivity={"A": 0}).run()
-    summary = job.table({1: "AC", 2: "A"}).run()
+    job.table({1: "C", 2: "A"}).hide("AC", sensitivity={"A": 0}).approved()
+    summary = job.table({1: "AC", 2: "A"}).approved()
     assert job.release() == {1: {"C"}, 2: {"A"}}
     assert summary.protected_deletions == 1
     assert warned(summary, "1 new rows of sensitivity 0 are withheld")
@@ -61,26 +61,26 @@ def test_a_transaction_that_comes_back_has_the_same_victim(job):
     assert job.release() == first == {1: {"D"}, 2: {"B"}}
 
 
-def test_a_loosened_or_removed_pattern_gives_nothing_back(job):
-    job.run()
+def test_a_loosened_or_removed_pattern_gives_no_hidden_row_back(job):
+    job.approved()
     first = job.release()
-    job.hide("CD", below=4).run()
+    job.hide("CD", below=4).approved()
     assert job.release() == first
 
 
 def test_a_new_pattern_takes_back_as_few_rows_as_it_can(job):
-    job.table({1: "XYZ", 2: "XYZ", 3: "XY", 4: "AB"}).hide("AB").run()
-    summary = job.hide("AB", {"items": ["X", "Y"], "below": 2}, "YZ").run()
+    job.table({1: "XYZ", 2: "XYZ", 3: "XY", 4: "AB"}).hide("AB").approved()
+    summary = job.hide("AB", {"items": ["X", "Y"], "below": 2}, "YZ").approved()
     assert [pattern.already_out for pattern in summary.patterns] == [0, 2, 2]
     assert (summary.already_out, summary.removed) == (2, 2)
     assert warned(summary, "hide.patterns[1]: 2, hide.patterns[2]: 2")
 
 
 def test_a_row_taken_back_still_counts_as_known(job):
-    job.table({1: "XY", 2: "Z"}).hide("XZ").run()
+    job.table({1: "XY", 2: "Z"}).hide("XZ").approved()
     first = job.release()
-    job.hide("XZ", "X").run()
-    job.table({1: "XYZ", 2: "Z"}).run()
+    job.hide("XZ", "X").approved()
+    job.table({1: "XYZ", 2: "Z"}).approved()
     assert support(merge(first, job.release()), "XZ") == 0
 
 
@@ -165,7 +165,8 @@ def test_a_job_does_not_fall_back_to_the_embedded_server(job, monkeypatch):
     monkeypatch.delenv("DATABASE_URL")
     with pytest.raises(InputError, match="last ran on"):
         job.run()
-    assert warned(job.run(database="embedded"), "new ledger in the embedded server")
+    assert [hold.reason for hold in job.held(database="embedded").holds] == ["ledger"]
+    assert warned(job.approved(database="embedded"), "new ledger in the embedded server")
 
 
 @pytest.mark.parametrize("table", ["ledger", "release"])
@@ -180,7 +181,7 @@ def test_a_dropped_table_stops_the_run_until_it_starts_over(job, table):
 def test_a_move_to_another_database_is_pointed_out(job, new_database):
     first = job.run().database
     with new_database() as other:
-        assert warned(job.run(database=other.url), f"last ran on {first}")
+        assert warned(job.approved(database=other.url), f"last ran on {first}")
 
 
 def test_a_hidden_pattern_is_not_called_left_alone_on_later_nights(job):

@@ -104,7 +104,7 @@ def test_scs_agrees_with_the_naive_transcription(tmp_path, shared_database, seed
     else:
         job.table(dict(reversed(list(enumerate(baskets, 1)))))
     given = [{"items": p, "below": b} for p, b in zip(patterns, below, strict=True)]
-    job.hide(*given, sensitivity=sensitivity).run()
+    job.hide(*given, sensitivity=sensitivity).approved()
 
     release = job.release()
     released = [release.get(number, set()) for number in range(1, len(baskets) + 1)]

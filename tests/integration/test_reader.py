@@ -66,7 +66,7 @@ def test_a_refused_release_leaves_no_dead_entries(job, reader, monkeypatch):
 
 
 def test_rows_taken_back_leave_no_dead_entries(job, reader):
-    job.hide(["beer", "diapers"], ["milk"], sensitivity={"beer": 0}).run()
+    job.hide(["beer", "diapers"], ["milk"], sensitivity={"beer": 0}).approved()
     assert rows_touched(reader.url, "item = 'milk'") == 0
 
 

@@ -46,10 +46,10 @@ def test_one_missed_victim_stops_a_routine_run(job, keep_victims):
 
 
 def test_published_rows_are_recounted_too(job, keep_victims):
-    job.run()
+    job.approved()
     keep_victims(0)
     with pytest.raises(GuaranteeError, match=r"hide.patterns\[2\] \(support 2\)"):
-        job.hide("AC", "CD", "BE").run()
+        job.hide("AC", "CD", "BE").approved()
 
 
 @pytest.mark.parametrize(

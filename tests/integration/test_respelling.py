@@ -46,8 +46,10 @@ def test_victims_follow_a_change_of_case(job, first):
 
 
 def test_a_published_row_stays_known_under_its_new_name(job):
-    job.table({1: ["beer"], 2: ["diapers"]}).hide(SECRET).run()
-    job.table({1: ["BEER", "diapers"], 2: ["beer", "DIAPERS"]}).hide(SECRET, variants="same").run()
+    job.table({1: ["beer"], 2: ["diapers"]}).hide(SECRET).approved()
+    job.table({1: ["BEER", "diapers"], 2: ["beer", "DIAPERS"]}).hide(
+        SECRET, variants="same"
+    ).approved()
     assert job.release() == {1: {"BEER"}, 2: {"DIAPERS"}}
 
 

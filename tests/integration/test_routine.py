@@ -61,7 +61,7 @@ def test_a_large_change_rebuilds_the_foreign_keys(job, monkeypatch, positional):
 
 def test_an_open_reader_or_backup_neither_waits_nor_blocks(job, monkeypatch):
     monkeypatch.setattr(tables, "_BULK_ROWS", 0)
-    job.run()
+    job.approved()
     job.database.query("CREATE VIEW built_on_it AS SELECT count(*) FROM released.shop")
     with psycopg.connect(job.database.url) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -70,7 +70,7 @@ def test_an_open_reader_or_backup_neither_waits_nor_blocks(job, monkeypatch):
         ):
             reader.execute(f"LOCK pgveil.{table} IN ACCESS SHARE MODE")
         assert reader.execute("TABLE built_on_it").fetchall() == [(17,)]
-        job.baskets([*PAPER, "B E F"]).hide("AC", "CD", "BE").run()
+        job.baskets([*PAPER, "B E F"]).hide("AC", "CD", "BE").approved()
         assert reader.execute("TABLE built_on_it").fetchall() == [(17,)]
     assert job.database.query("TABLE built_on_it") == [(17 + 3 - 3,)]
 

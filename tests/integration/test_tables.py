@@ -203,11 +203,11 @@ def test_an_item_that_has_left_need_not_fit_the_new_type(job):
 
 
 def test_a_domain_is_released_as_its_base_type(job):
-    job.table(BASKETS).run()
+    job.table(BASKETS).approved()
     job.database.query(
         "CREATE DOMAIN amount AS numeric(4, 1) NOT NULL; ALTER TABLE lines ADD n amount DEFAULT 2"
     )
-    job.set(release={"columns": ["n"]}).run()
+    job.set(release={"columns": ["n"]}).approved()
     assert {str(row[2]) for row in job.rows()} == {"2.0"}
 
 

@@ -1,18 +1,21 @@
 """A job in a folder of its own, driven as a user would drive it."""
 
 import json
+import random
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import psycopg
+import pytest
 from psycopg.sql import SQL, Identifier
 
 import pgveil
 
 ROOT = Path(__file__).parents[2]
 PAPER = ["A B C E F", "B C D", "A C D F", "A E", "B C D E", "A C D E"]
+SECRET = ["beer", "diapers"]
 LINES = {"table": "lines", "transaction": "id", "item": "item"}
 
 
@@ -92,6 +95,19 @@ class Job:
     def run(self, **options):
         return pgveil.run(self.path, **options)
 
+    def held(self, **options):
+        """The error of a run that must be held."""
+        with pytest.raises(pgveil.HeldError) as held:
+            self.run(**options)
+        return held.value
+
+    def approved(self, **options):
+        """A run that is approved if it is held."""
+        try:
+            return self.run(**options)
+        except pgveil.HeldError as held:
+            return self.run(approve=held.approval, **options)
+
     def plan(self, **options):
         return pgveil.plan(self.path, **options)
 
@@ -115,3 +131,17 @@ class Job:
 
     def outcomes(self):
         return [run.outcome for run in reversed(pgveil.status(self.path).jobs[0].runs)]
+
+
+def reasons(held):
+    return [hold.reason for hold in held.holds]
+
+
+def shoppers(seed, keys, products=60):
+    """Baskets of a few products each. A third also hold beer and diapers."""
+    draw = random.Random(seed)
+    names = [f"product {number}" for number in range(products)]
+    return {
+        key: {*draw.sample(names, draw.randint(1, 5)), *SECRET * (draw.random() < 1 / 3)}
+        for key in keys
+    }

@@ -4,12 +4,14 @@ import os
 import secrets
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import psycopg
+import pytest
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
@@ -44,6 +46,11 @@ class Database:
         """Run a statement as a superuser, and return its rows."""
         return execute(self.admin_url, statement, params)
 
+    def extension(self, name, schema="public"):
+        if not self.query("SELECT 1 FROM pg_available_extensions WHERE name = %s", [name]):
+            pytest.skip(f"this server lacks the extension {name}")
+        self.admin(f"CREATE EXTENSION {name} SCHEMA {schema}")
+
     def role(self, prefix="reader"):
         """A new role that may log in, and nothing more."""
         role = _create_role(self.admin_url, prefix, self.name)
@@ -76,6 +83,14 @@ def execute(url, statement, params=None):
     with psycopg.connect(url, autocommit=True, client_encoding="UTF8") as connection:
         cursor = connection.execute(statement, params)
         return cursor.fetchall() if cursor.description else []
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
 
 
 def client_program(name):

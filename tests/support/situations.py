@@ -63,7 +63,10 @@ def make_policy(patterns, targets, sensitivity=None):
 
 
 def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
-    """`states` maps (position of the basket, item) to a `State`; other rows are new."""
+    """`states` maps (position of the basket, item) to a `State`; other rows are new.
+
+    The baskets hold the absent rows too.
+    """
     states = states or {}
     holders = _holders(baskets)
     by_pattern = [_holding(holders, policy.names(pattern.items)) for pattern in policy.patterns]
@@ -81,7 +84,7 @@ def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
         return without(baskets, [row for row, state in states.items() if state in unseen])
 
     item_holders = [numbered(holders[name]) for name in policy.items]
-    current = seen(State.HIDDEN, State.RETRACTED)
+    current = seen(State.HIDDEN, State.ABSENT)
     situation = Situation(
         policy,
         [numbered(positions) for positions in by_pattern],
@@ -123,6 +126,7 @@ def _sight(baskets, policy, sensitive):
         sum(1 for basket in baskets if basket),
         _numbers([len(baskets[t]) for t in sensitive]),
         {part: len(_holding(holders, policy.names(part))) for part in parts},
+        {},
     )
 
 

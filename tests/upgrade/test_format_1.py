@@ -1,5 +1,6 @@
 """What pgveil 0.1.0 stored opens whole, and the next night goes on from its ledger."""
 
+import hashlib
 import shutil
 import tomllib
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 import pgveil
 from support import postgres
-from support.jobs import merge, support
+from support.jobs import command, merge, reasons, support
 
 STORED = Path(__file__).with_name("format_1")
 JOBS = ["baskets", "lines", "matrix", "table", "query"]
@@ -36,6 +37,11 @@ class Stored:
 
     def call(self, operation, job, **options):
         return operation(self.folder / f"{job}.toml", database=self.database.url, **options)
+
+    def held(self, job):
+        with pytest.raises(pgveil.HeldError) as held:
+            self.call(pgveil.run, job)
+        return held.value
 
     def rows(self, job):
         return sorted(self.database.query(f'TABLE released."{job}"'))
@@ -93,3 +99,51 @@ def test_another_night_keeps_the_ledger(stored):
 
 def test_a_job_that_was_only_planned_runs(stored):
     assert stored.call(pgveil.run, "planned").deletions == 1
+
+
+def test_the_stored_policy_is_what_a_change_is_judged_by(stored):
+    stored.edit("lines.toml", ', { items = ["jam"], below = 2 }', "")
+    held = stored.held("lines")
+    assert reasons(held) == ["loosened"]
+    summary = stored.call(pgveil.run, "lines", approve=held.approval)
+    assert (summary.inserted, summary.deletions) == (4, 3)  # the jam that was taken back
+
+
+def test_a_last_line_that_was_half_written_may_be_finished(stored):
+    stored.edit("baskets.dat", "rice be", "rice beer\n")
+    assert stored.call(pgveil.run, "baskets").outcome == "published"
+    assert stored.baskets("baskets")[40,] == {"rice", "beer"}
+
+
+def test_a_second_job_on_the_source_is_held(stored):
+    stored.edit("query.toml", 'name = "query"', 'name = "second"')
+    assert reasons(stored.held("query")) == ["pooling"]
+
+
+def test_a_note_in_the_home_still_tells_where_a_job_ran(stored, pgveil_home):
+    identity = bytes((stored.folder / "planned.toml").resolve()) + b"\0planned"
+    (pgveil_home / "jobs").mkdir()
+    (pgveil_home / "jobs" / hashlib.sha256(identity).hexdigest()[:32]).write_text("shop on db:5432")
+    with pytest.raises(pgveil.InputError, match="last ran on shop on db:5432"):
+        pgveil.run(stored.folder / "planned.toml")
+    assert reasons(stored.held("planned")) == ["ledger"]
+
+
+def test_tables_that_default_privileges_had_opened_are_closed(stored):
+    stored.database.query(
+        f"ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO {stored.reader.name};"
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA pgveil TO {stored.reader.name}"
+    )
+    assert stored.call(pgveil.run, "table").outcome == "unchanged"
+
+
+def test_the_reviewed_ddl_upgrades_the_catalogue(stored):
+    stored.database.query(command("db", "upgrade", "--sql", "--since", "0001").stdout)
+    assert stored.call(pgveil.run, "table").outcome == "unchanged"
+
+
+def test_tables_of_a_newer_layout_are_refused(stored):
+    stored.call(pgveil.run, "query")
+    stored.database.query("UPDATE pgveil.jobs SET layout = layout + 1")
+    with pytest.raises(pgveil.DatabaseError, match="newer pgveil"):
+        stored.call(pgveil.run, "query")

@@ -25,6 +25,7 @@ from pgveil.mining.baskets import Baskets
 from pgveil.mining.naming import top_itemsets, top_rules
 from pgveil.mining.rules import Rules, TooManyRulesError
 from pgveil.policy import Policy, Threshold
+from pgveil.summary import sanitization_rate
 
 
 def assess(
@@ -37,19 +38,20 @@ def assess(
 ) -> Audit:
     """Source and release share item numbers, which index `names`, and basket numbers."""
     changes = Changes.between(source, release)
+    patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
+    useful = changes.deletions_within(patterns)
     if min_support is None:
         found = tuple(audit_patterns(source, release, names, policy, Reader(None)))
-        return _counted(source, release, names, changes, found)
+        return _counted(source, release, names, changes, found, useful)
 
     least = min_support.among(source.transactions)
-    patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
     itemsets = frequent_on_either_side(source, release, changes, least)
     losses = Losses.of(itemsets, changes, patterns, least)
     scan = scan_holes(release, names, patterns, least)
     reader = Reader(scan)
     found = tuple(audit_patterns(source, release, names, policy, reader))
     audit = replace(
-        _counted(source, release, names, changes, found),
+        _counted(source, release, names, changes, found, useful),
         hole_support=scan.min_support,
         hole_candidates=scan.candidates,
         hole_ranks=tuple(reader.ranks),
@@ -63,17 +65,17 @@ def _counted(
     names: Sequence[str],
     changes: Changes,
     patterns: tuple[PatternAudit, ...],
+    useful_deletions: int,
 ) -> Audit:
     """The figures that need no mining."""
     supports = source.item_supports()
     missed = sum(not pattern.met for pattern in patterns)
-    occurrences = sum(pattern.support_before for pattern in patterns)
     # Absolute, so that rows added to one item cannot cancel rows deleted from another.
     difference = int(np.abs(supports - release.item_supports()).sum())
     return Audit(
         passed=not missed,
         hiding_failure=_share(missed, len(patterns)),
-        sanitization_rate=_share(len(changes.deleted), occurrences),
+        sanitization_rate=sanitization_rate(useful_deletions, patterns),
         dissimilarity=_share(difference, len(source.items)),
         transactions=source.transactions,
         released_transactions=release.transactions,

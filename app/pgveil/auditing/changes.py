@@ -17,6 +17,7 @@ class Changes:
     after: Baskets
     deleted: Integers  # the item of each row that only the source has
     invented: Integers  # and of each that only the release has
+    deleted_from: Integers  # for each deleted row, its basket in `before`
 
     @classmethod
     def between(cls, source: Baskets, release: Baskets) -> "Changes":
@@ -27,7 +28,23 @@ class Changes:
             release.select(changed),
             deleted % source.item_count,
             invented % source.item_count,
+            changed.searchsorted(deleted // source.item_count),
         )
+
+    def deletions_within(self, patterns: Itemsets) -> int:
+        """The deleted rows that lie in an occurrence of one of the patterns."""
+        count = self.before.item_count
+        held = np.sort(self.before.row_keys())
+        order = np.argsort(self.deleted)
+        starts = self.deleted[order].searchsorted(np.arange(count + 1))
+        within = np.zeros(len(order), np.bool_)
+        for pattern in patterns:
+            rows = np.concatenate([order[starts[item] : starts[item + 1]] for item in pattern])
+            rows = rows[~within[rows]]
+            for item in pattern:
+                rows = rows[find(held, self.deleted_from[rows] * count + item) >= 0]
+            within[rows] = True
+        return int(np.count_nonzero(within))
 
     def shifts(self, itemsets: Itemsets) -> NDArray[np.int64]:
         """How far each itemset's support in the release lies above that in the source."""

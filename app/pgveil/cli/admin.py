@@ -1,14 +1,13 @@
-"""`pgveil sql`, `pgveil drop` and `pgveil db`."""
+"""`pgveil sql`, `pgveil purge`, `pgveil drop` and `pgveil db`."""
 
-import sys
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Json
-from pgveil.cli.terminal import note, print_json, say, table, visible
+from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.terminal import ask, can_ask, note, print_json, say, table, warn
 
 db = typer.Typer(help="Migrate the database, or manage the embedded server.", no_args_is_help=True)
 _OptionalJob = Annotated[str | None, Argument(metavar="[JOB]", help="Use this job's database.")]
@@ -25,14 +24,14 @@ def sql(
     """Open a SQL prompt, or run one statement."""
     with reported(as_json):
         from pgveil.database.prompt import prompt
-        from pgveil.operations.administer import ask
+        from pgveil.operations import administer
         from pgveil.operations.session import find_name
 
         _, location = find_name(job, database)
         if command is None:
             note(f"Database: {location.description}")
             raise typer.Exit(prompt(location))
-        answer = ask(location, command)
+        answer = administer.ask(location, command)
         if as_json:
             print_json(answer)
             return
@@ -54,16 +53,35 @@ def drop(
     with reported(as_json):
         from pgveil.operations.drop import drop
 
-        dropped = drop(job, database=database, confirm=lambda question: yes or _ask(question))
+        dropped = drop(job, database=database, confirm=lambda question: yes or ask(question))
         if as_json:
             print_json(dropped)
         else:
             say(f'Dropped the job "{dropped.job}" from {dropped.database}, and forgot its ledger.')
 
 
-def _ask(question: str) -> bool:
-    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+def purge(
+    job: Job,
+    database: Database = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even on a terminal.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Erase what the ledger holds of transactions that have left the source."""
+    with reported(as_json):
+        from pgveil.operations.purge import purge
+
+        purged = purge(job, database=database, confirm=ask if can_ask() and not yes else None)
+        warn(purged.warnings)
+        if as_json:
+            print_json(purged)
+            return
+        say(f"Database: {purged.database}")
+        say(
+            f"Erased {purged.transactions:,} transactions that have left the source from the "
+            f"ledger, with {purged.victims:,} victims."
+        )
+        if purged.transactions:
+            say(purged.gives_up)
 
 
 @db.command()
@@ -71,6 +89,9 @@ def upgrade(
     job: _OptionalJob = None,
     database: Database = None,
     script: Annotated[bool, Option("--sql", help="Print the DDL and connect to nothing.")] = False,
+    since: Annotated[
+        str | None, Option(metavar="REVISION", help="With --sql: the database's revision, if any.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Create or migrate pgveil's catalogue. A run does this by itself."""
@@ -80,7 +101,7 @@ def upgrade(
         from pgveil.operations.session import find_name
 
         if script:
-            text = f"BEGIN;\n\n{upgrade_script()}COMMIT;"
+            text = f"BEGIN;\n\n{upgrade_script(since)}COMMIT;"
             print_json({"sql": text}) if as_json else print(text)
             return
         done = administer.upgrade(find_name(job, database)[1])

@@ -12,13 +12,14 @@ from types import FrameType
 
 import typer
 
-from pgveil.cli.terminal import note, print_json
-from pgveil.errors import AlreadyRunningError, GuaranteeError, InputError, PgveilError
+from pgveil.cli.terminal import note, note_holds, print_json
+from pgveil.errors import AlreadyRunningError, GuaranteeError, HeldError, InputError, PgveilError
 
 EXIT_CODES: dict[type[BaseException], int] = {
     InputError: 2,
     GuaranteeError: 3,
     AlreadyRunningError: 4,
+    HeldError: 5,
 }
 
 
@@ -40,12 +41,24 @@ def reported(as_json: bool, names: bool = True) -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Exception, KeyboardInterrupt) as error:
         code = _exit_code(error)
-        note(f"Error: {_message(error, names or sys.stderr.isatty())}")
+        if isinstance(error, HeldError):
+            note_holds(error.holds, names or sys.stderr.isatty())
+            note(f"Error: The run is held, and nothing was published. {error.advice}")
+        else:
+            note(f"Error: {_message(error, names or sys.stderr.isatty())}")
         if as_json:
-            print_json({"error": _message(error, names or sys.stdout.isatty()), "exit_code": code})
+            print_json(_as_json(error, code, names or sys.stdout.isatty()))
         raise typer.Exit(code) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _as_json(error: BaseException, code: int, names: bool) -> dict[str, object]:
+    found: dict[str, object] = {"error": _message(error, names), "exit_code": code}
+    if isinstance(error, HeldError):
+        holds = [hold.as_json(names) for hold in error.holds]
+        found |= {"outcome": "held", "holds": holds, "approval": error.approval}
+    return found
 
 
 def _terminate(number: int, frame: FrameType | None) -> None:

@@ -24,6 +24,7 @@ for command in (
     audit.audit,
     files.export,
     admin.sql,
+    admin.purge,
     admin.drop,
 ):
     app.command()(command)

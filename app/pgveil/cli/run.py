@@ -9,7 +9,9 @@ import pgveil
 from pgveil.cli import summaries
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json
-from pgveil.cli.terminal import progress
+from pgveil.cli.terminal import ask, can_ask, note_holds, progress
+from pgveil.errors import HeldError
+from pgveil.summary import Summary
 
 
 def run(
@@ -19,15 +21,32 @@ def run(
         bool,
         Option("--start-over", help="Forget the ledger. Old and new copies then reveal patterns."),
     ] = False,
+    approve: Annotated[
+        str | None, Option(metavar="CODE", help="Go ahead despite the holds with this code.")
+    ] = None,
     show_names: Annotated[
         bool, Option("--show-names", help="Name items even where the output is not a terminal.")
     ] = False,
     as_json: Json = False,
 ) -> None:
     """Read the source, delete victims, verify, and publish the view."""
-    with reported(as_json, show_names):
+
+    def attempt(code: str | None) -> Summary:
         with progress() as listener:
-            summary = pgveil.run(job, database=database, start_over=start_over, progress=listener)
+            return pgveil.run(
+                job, database=database, start_over=start_over, approve=code, progress=listener
+            )
+
+    with reported(as_json, show_names):
+        try:
+            summary = attempt(approve)
+        except HeldError as held:
+            if not can_ask():
+                raise
+            note_holds(held.holds, names=True)
+            if not ask("Publish all the same?"):
+                raise
+            summary = attempt(held.approval)
         summaries.show(summary, as_json, show_names or sys.stdout.isatty())
 
 

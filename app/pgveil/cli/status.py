@@ -50,6 +50,22 @@ def _show(job: "JobStatus") -> None:
     if job.runs:
         header = "Run", "Started", "Outcome", "Policy", "Rows", "New victims", "Seconds by phase"
         table(header, list(map(_row, job.runs)), None)
+    for run in job.runs:
+        _remarks(run)
+
+
+def _remarks(run: "RunStatus") -> None:
+    remarks = [f"Warning: {warning}" for warning in run.warnings]
+    remarks += [f"Hold ({hold['reason']}): {hold['message']}" for hold in run.holds]
+    if run.approved_at:
+        remarks.append(f"Approved by {run.approved_by} at {run.approved_at:%Y-%m-%d %H:%M:%S %Z}.")
+    elif run.approval:
+        remarks.append(f"Its approval code was {run.approval}.")
+    if remarks:
+        say()
+        say(f"Run {run.run}:")
+    for remark in remarks:
+        say(f"  {remark}")
 
 
 def _row(run: "RunStatus") -> tuple[object, ...]:

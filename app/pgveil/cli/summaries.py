@@ -24,10 +24,21 @@ def show(summary: Summary, as_json: bool, names: bool) -> None:
     _victims(summary, names)
     _losses(summary, names)
     _figures(summary)
+    _holds(summary, names)
 
 
 def say_source(transactions: int, items: int, rows: int) -> None:
     say(f"Source: {transactions:,} transactions, {items:,} items, {rows:,} rows")
+
+
+def _holds(summary: Summary, names: bool) -> None:
+    planned = summary.outcome == "planned"
+    if summary.holds:
+        say()
+    for hold in summary.holds:
+        say(f"{'Hold' if planned else 'Approved'} ({hold.reason}): {hold.text(names)}")
+    if summary.holds and planned:
+        say(f"A run would be held. To go ahead, run the job with --approve {summary.approval}.")
 
 
 def _patterns(summary: Summary, names: bool) -> None:

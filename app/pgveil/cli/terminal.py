@@ -9,6 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 from numbers import Number
 
+from pgveil.errors import Hold
 from pgveil.progress import Listener
 
 SHOWN = 50  # rows of a table that can be long
@@ -32,6 +33,20 @@ def note(text: str) -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         note(f"Warning: {warning}")
+
+
+def note_holds(holds: Iterable[Hold], names: bool) -> None:
+    for hold in holds:
+        note(f"Hold ({hold.reason}): {hold.text(names)}")
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> bool:
+    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def print_json(value: object) -> None:

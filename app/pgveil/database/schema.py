@@ -11,13 +11,16 @@ from sqlalchemy import (
     ForeignKey,
     ForeignKeyConstraint,
     Identity,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
     Numeric,
+    SmallInteger,
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
@@ -44,6 +47,7 @@ Table(
     Column("id", Integer, Identity(always=True), primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     _required("secret", LargeBinary),
+    Column("layout", SmallInteger, nullable=False, server_default="1"),
     CheckConstraint("length(secret) = 32", name="secret_is_32_bytes"),
 )
 Table(
@@ -58,9 +62,14 @@ Table(
     Column("counts", JSONB),
     Column("phases", JSON),
     Column("error", Text),
+    Column("warnings", ARRAY(Text)),
+    Column("holds", JSONB),
+    Column("approval", Text),
+    Column("approved_by", Text),
+    Column("approved_at", DateTime(timezone=True)),
     UniqueConstraint("job_id", "id"),
     CheckConstraint(
-        "outcome IN ('running', 'published', 'unchanged', 'failed', 'interrupted')",
+        "outcome IN ('running', 'published', 'unchanged', 'held', 'failed', 'interrupted')",
         name="outcome_is_known",
     ),
 )
@@ -75,6 +84,7 @@ Table(
     _required("items", Integer),
     _required("rows", BigInteger),
     _required("skipped", BigInteger),
+    Column("unfinished_digest", BigInteger),
     CheckConstraint("transactions > 0 AND rows >= transactions", name="source_is_not_empty"),
 )
 Table(
@@ -90,7 +100,18 @@ Table(
     _required("view_definition", Text),
     _required("readers", ARRAY(Text)),
     _required("effect", JSONB),
+    Column("unfinished_digest", BigInteger),
+    Column("job_file", Text),
+    Column("time_zone", Text),
     ForeignKeyConstraint(["job_id", "run_id"], ["pgveil.runs.job_id", "pgveil.runs.id"]),
+)
+Table(
+    "origins",
+    metadata,
+    _job(),
+    Column("origin", Text, primary_key=True),
+    _required("is_first", Boolean),
+    Index("one_job_is_first", "origin", unique=True, postgresql_where=text("is_first")),
 )
 Table(
     "sensitivities",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pgveil.hiding.rows import RETRACTABLE, UNPUBLISHED, Marks, Rows, World
+from pgveil.hiding.rows import UNPUBLISHED, Marks, Rows, World
 from pgveil.hiding.situation import Situation
 from pgveil.hiding.targets import Standing
 from pgveil.policy import Itemset
@@ -35,15 +35,23 @@ class Census:
         self.standings = {}
         for world in World:
             transactions, parts = self._transactions(world), self._supports(world, parts_now)
+            departed = self._sights[world].departed
             self.standings[world] = [
-                Standing(pattern, _in_sight(marks, world), transactions, parts)
+                Standing(
+                    pattern,
+                    _in_sight(marks, world) + departed.get(pattern.items, 0),
+                    transactions,
+                    parts,
+                )
                 for pattern, marks in zip(patterns, self.occurrences, strict=True)
             ]
 
     def _transactions(self, world: World) -> int:
         """A transaction that loses its last row is no longer seen."""
         sight = self._sights[world]
-        victims = self._rows.victims(UNPUBLISHED | (RETRACTABLE if world is World.CURRENT else 0))
+        victims = (
+            self._rows.victims() if world is World.CURRENT else self._rows.victims(UNPUBLISHED)
+        )
         losses = np.bincount(victims.transactions, minlength=len(sight.sizes))
         return sight.transactions - int(np.count_nonzero((losses > 0) & (losses == sight.sizes)))
 

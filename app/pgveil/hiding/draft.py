@@ -9,7 +9,7 @@ from pgveil.hiding.census import Census
 from pgveil.hiding.choices import preferred
 from pgveil.hiding.keepable import Keepable
 from pgveil.hiding.problem import Demand, Problem, Victims
-from pgveil.hiding.rows import FREE, SPARED, UNPUBLISHED, Rows, World
+from pgveil.hiding.rows import FREE, RETRACTABLE, RETURNING, SPARED, UNPUBLISHED, Rows, World
 from pgveil.hiding.situation import Situation
 from pgveil.hiding.targets import Draw, Standing
 from pgveil.mining.arrays import Mask
@@ -78,7 +78,7 @@ class Draft:
 
     def _forced(self, world: World, over: list[int], mark: int) -> dict[int, Demand]:
         """Demands of the patterns for which every milder means is used up."""
-        milder = FREE if mark == SPARED else UNPUBLISHED
+        milder = {RETURNING: 0, SPARED: FREE, RETRACTABLE: UNPUBLISHED | RETURNING}[mark]
         demands = {}
         for pattern in over:
             breakable = self._having(world, pattern, mark)
@@ -86,7 +86,9 @@ class Draft:
                 continue
             standing = self.standing(world, pattern, mark)
             choices = self._deletable(pattern)
-            if mark == SPARED:
+            if mark == RETURNING:
+                choices = self._returning(world, pattern)
+            elif mark == SPARED:
                 choices = tuple(item for item in standing.pattern.items if item not in choices)
             else:
                 costs = {item: standing.excess((item,)) for item in choices}
@@ -112,7 +114,7 @@ class Draft:
         sensitivities = self.situation.policy.sensitivities
         # A pattern that meets its targets demands nothing, but still counts in an item's cover.
         for pattern in set(self._order) - set(demands):
-            none = np.zeros(self.census.standings[world][pattern].support, np.bool_)
+            none = np.zeros(np.count_nonzero(self._whole(world, pattern)), np.bool_)
             demands[pattern] = self._demand(world, pattern, (), none, 0)
         return Problem(
             [demands[pattern] for pattern in self._order],
@@ -131,6 +133,15 @@ class Draft:
     def _having(self, world: World, pattern: int, mark: int) -> Mask:
         """For each of the pattern's holders in the world, whether one of its rows has the mark."""
         return self.census.occurrences[pattern][self._whole(world, pattern)] & mark > 0
+
+    def _returning(self, world: World, pattern: int) -> Itemset:
+        """The pattern's items that have a returning row in one of its occurrences."""
+        items = self.situation.policy.patterns[pattern].items
+        holders = self.situation.pattern_holders[pattern][self._whole(world, pattern)]
+        marks = self.rows.combined([(item,) for item in items], [holders] * len(items))
+        return tuple(
+            item for item, its in zip(items, marks, strict=True) if (its & RETURNING).any()
+        )
 
     def _deletable(self, pattern: int) -> Itemset:
         policy = self.situation.policy

@@ -10,11 +10,23 @@ from fractions import Fraction
 
 import numpy as np
 
+from pgveil.hiding.arrays import inverted
 from pgveil.hiding.draft import Draft
 from pgveil.hiding.keepable import Keepable
 from pgveil.hiding.problem import Strategy, Victims
 from pgveil.hiding.restoring import restore_needless
-from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, UNPUBLISHED, Marks, World
+from pgveil.hiding.rows import (
+    ABSENT,
+    FREE,
+    HIDDEN,
+    RETRACTABLE,
+    RETRACTED,
+    RETURNING,
+    SPARED,
+    UNPUBLISHED,
+    Marks,
+    World,
+)
 from pgveil.hiding.situation import Decision, Situation
 from pgveil.hiding.strategies import STRATEGIES, fewest
 
@@ -24,6 +36,7 @@ OPTIMIZING = ("fewest", "preserve")  # the strategies that promise to do no wors
 # an unpublished row of sensitivity 0 goes before a published one.
 MEANS = (
     (World.MERGED, FREE),
+    (World.CURRENT, RETURNING),
     (World.CURRENT, FREE),
     (World.MERGED, SPARED),
     (World.CURRENT, SPARED),
@@ -77,7 +90,7 @@ def _weight(draft: Draft) -> Fraction:
     return draft.rows.victims(FREE).weight(draft.situation.policy.sensitivities)
 
 
-def _harm(draft: Draft, keepable: Keepable | None) -> tuple[int, int, int, Fraction]:
+def _harm(draft: Draft, keepable: Keepable | None) -> tuple[int, int, int, Fraction, int]:
     victims = draft.rows.victims()
     lost = keepable.lost(victims.transactions, victims.items) if keepable else 0
     return (
@@ -85,6 +98,7 @@ def _harm(draft: Draft, keepable: Keepable | None) -> tuple[int, int, int, Fract
         len(draft.rows.victims(SPARED)),
         lost,
         _weight(draft),
+        len(draft.rows.victims(RETURNING)),
     )
 
 
@@ -93,13 +107,35 @@ def _decision(draft: Draft) -> Decision:
     return Decision(
         victims.transactions,
         victims.items,
+        supports_before=[
+            int(np.count_nonzero(marks & ABSENT == 0)) for marks in census.occurrences
+        ],
         supports=[standing.support for standing in census.standings[World.CURRENT]],
         already_out=list(map(_taken_back, census.occurrences_before, census.occurrences)),
+        useful_deletions=_useful_deletions(draft),
     )
 
 
+def _useful_deletions(draft: Draft) -> int:
+    """A victim of a pattern that has since been removed is not one of them."""
+    rows, situation = draft.rows, draft.situation
+    in_source = [
+        holders[marks & ABSENT == 0]
+        for holders, marks in zip(situation.pattern_holders, draft.census.occurrences, strict=True)
+    ]
+    itemsets = (pattern.items for pattern in situation.policy.patterns)
+    in_occurrence, count = np.zeros(len(situation.sizes), np.bool_), 0
+    for item, patterns in enumerate(inverted(itemsets, len(rows.marks))):
+        deleted = rows.transactions[item][rows.marks[item] & (HIDDEN | RETRACTED) > 0]
+        in_occurrence[deleted] = False
+        for pattern in patterns:
+            in_occurrence[in_source[pattern]] = True
+        count += int(np.count_nonzero(in_occurrence[deleted]))
+    return count
+
+
 def _taken_back(before: Marks, after: Marks) -> int:
-    published = before & (UNPUBLISHED | World.CURRENT.value) == 0
+    published = before & (UNPUBLISHED | RETURNING | World.CURRENT.value) == 0
     return int(np.count_nonzero(after[published] & World.CURRENT.value))
 
 

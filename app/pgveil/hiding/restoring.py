@@ -6,7 +6,7 @@ import numpy as np
 
 from pgveil.hiding.arrays import inverted
 from pgveil.hiding.draft import Draft
-from pgveil.hiding.rows import FREE, RETRACTABLE, SPARED, World
+from pgveil.hiding.rows import FREE, RETRACTABLE, RETURNING, SPARED, World
 from pgveil.mining.arrays import Mask
 
 # Thousands of entangled ratios can make room for each other for hundreds of sweeps.
@@ -18,7 +18,7 @@ def restore_needless(draft: Draft) -> bool:
     """Tell whether any went back. The rows that are worst to lose have first claim on any room."""
     sweeps = max(LEAST_SWEEPS, SWEPT_PATTERNS // max(len(draft.situation.policy.patterns), 1))
     restored = False
-    for mark in (RETRACTABLE, SPARED, FREE):
+    for mark in (RETRACTABLE, SPARED, FREE, RETURNING):
         for _ in range(sweeps):
             if not (len(draft.rows.victims(mark)) and _Sweep(draft, mark).run()):
                 break
@@ -41,7 +41,7 @@ class _Sweep:
         itemsets = [pattern.items for pattern in draft.situation.policy.patterns]
         self._patterns_with = inverted(itemsets, len(draft.rows.marks))
         # A retracted row never left the merge.
-        self._worlds = [World.CURRENT] if mark == RETRACTABLE else list(World)
+        self._worlds = [World.CURRENT] if mark & (RETRACTABLE | RETURNING) else list(World)
         keys = [(world, pattern) for world in self._worlds for pattern in range(len(itemsets))]
         self._standings = {key: draft.standing(*key, mark) for key in keys}
         self._missing = {key: np.zeros(len(self._holders[key[1]]), np.uint8) for key in keys}

@@ -20,6 +20,8 @@ SPARED = 2  # unpublished, of sensitivity 0
 RETRACTABLE = 4
 RETRACTED = 8
 HIDDEN = 16
+RETURNING = 32  # retracted by an earlier run, and back unless this one deletes it again
+ABSENT = 64
 UNPUBLISHED = FREE | SPARED
 
 
@@ -27,7 +29,7 @@ class World(IntEnum):
     """What a reader may look at. The value has the marks of the rows that are out of sight."""
 
     MERGED = HIDDEN
-    CURRENT = HIDDEN | RETRACTED
+    CURRENT = HIDDEN | RETRACTED | ABSENT
 
 
 class Rows:
@@ -82,7 +84,7 @@ class Rows:
             unpublished = self.before[item][rows] & UNPUBLISHED
             self.marks[item][rows] = np.where(unpublished, HIDDEN, RETRACTED)
 
-    def victims(self, mark: int = UNPUBLISHED | RETRACTABLE) -> Victims:
+    def victims(self, mark: int = UNPUBLISHED | RETRACTABLE | RETURNING) -> Victims:
         """The rows that had the mark before this run and that it has deleted."""
         parts = [
             transactions[(marks != before) & (before & mark > 0)]
@@ -95,9 +97,10 @@ class Rows:
 
 
 def _marks(states: NDArray[np.uint8], *, deletable: bool) -> Marks:
-    table = np.empty(len(State), np.uint8)
+    table = np.empty(max(State) + 1, np.uint8)
     table[State.NEW] = FREE if deletable else SPARED
     table[State.PUBLISHED] = RETRACTABLE if deletable else 0
     table[State.HIDDEN] = HIDDEN
-    table[State.RETRACTED] = RETRACTED
+    table[State.RETRACTED] = RETURNING
+    table[State.ABSENT] = ABSENT
     return table[states]

@@ -18,21 +18,26 @@ Numbers = NDArray[np.int32]
 
 
 class State(IntEnum):
-    """What earlier runs did with a row of the source."""
+    """What earlier runs did with a row. The bitwise OR of two spellings' states is their item's."""
 
-    NEW = 0
-    PUBLISHED = 1
-    HIDDEN = 2  # a victim that no reader has seen
-    RETRACTED = 3  # a victim that old copies still show
+    HIDDEN = 0b000  # a victim that no reader has seen
+    NEW = 0b001
+    ABSENT = 0b010  # old copies show it, and the source no longer has it
+    RETRACTED = 0b011  # old copies show it, the last release does not, and it may come back
+    PUBLISHED = 0b111
+
+
+RELEASABLE, KNOWN = 0b001, 0b010  # bits of a state
 
 
 @dataclass(frozen=True)
 class Sight:
-    """What a reader would see if this run added no victim."""
+    """What a reader would see if this run added no victim and every retracted row came back."""
 
     transactions: int  # all of them that have a row in sight, sensitive or not
     sizes: Numbers  # rows in sight, for each sensitive transaction
     supports: Mapping[Itemset, int]  # of every `Pattern.parts()`, over all transactions
+    departed: Mapping[Itemset, int]  # patterns' supports in transactions that have left the source
 
 
 @dataclass(frozen=True)
@@ -48,24 +53,26 @@ class Worth:
 @dataclass(frozen=True)
 class Situation:
     policy: Policy
-    pattern_holders: list[Numbers]  # for each pattern, its transactions in the source, rising
+    pattern_holders: list[Numbers]  # for each pattern, its transactions, rising; ABSENT rows count
     item_holders: list[Numbers]  # for each item, its sensitive transactions, rising
     item_states: list[NDArray[np.uint8]]  # a `State` for each entry of `item_holders`
     item_supports: Numbers  # over the whole source
     sizes: Numbers  # of the sensitive transactions, as in the source
-    current: Sight  # the release alone: NEW and PUBLISHED rows
-    merged: Sight  # every copy together: RETRACTED rows too
+    current: Sight  # the release alone: the RELEASABLE rows
+    merged: Sight  # every copy together: ABSENT rows and departed transactions too
     seed: bytes  # the job's secret
     worth: Worth | None = None
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The new victims, as parallel arrays, and what the user should know about them."""
+    """The new victims and the retracted rows that stay out, as parallel arrays."""
 
     transactions: Numbers
     items: Numbers
+    supports_before: list[int]  # for each pattern, in the source
     supports: list[int]  # for each pattern, in the release to come
     already_out: list[int]  # for each pattern, published occurrences that this run takes back
+    useful_deletions: int  # victims, earlier ones too, that lie in an occurrence of a pattern
     lower_bound: float | None = None  # `fewest`: no plan weighs less
     proven: bool | None = None  # `fewest`: whether this plan reaches the bound

@@ -1,10 +1,11 @@
 """From the job's patterns, rules and sensitivities to a policy."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 from pgveil import limits
@@ -35,7 +36,21 @@ class Brief:
     places: dict[str, str]  # for each restrictive item, where the job first names it
     listed: tuple[str, ...]  # the items in [sensitivity]
     protected: frozenset[str]  # the identities of those at 0
+    spelling: Callable[[str], str]  # equal for spellings of one name
     identity: Callable[[str], str]  # equal for names that the job treats as one item
+    secrets: list[Secret]
+    sensitivity: Mapping[str, Fraction]
+    has_synonyms: bool
+
+    def names(self) -> list[str]:
+        """Every item that the job names."""
+        in_patterns = (name for secret in self.secrets for name in secret.items)
+        others = chain(self.listed, self.hide.absent, *self.hide.same)
+        return list(dict.fromkeys(chain(in_patterns, others)))
+
+    def given_equal(self, equal: Sequence[Sequence[str]]) -> "Brief":
+        """The same, where the database calls the names in each list equal."""
+        return _brief(self.hide, self.secrets, self.sensitivity, equal) if equal else self
 
 
 def read_brief(job: Job) -> Brief:
@@ -47,7 +62,20 @@ def read_brief(job: Job) -> Brief:
         )
     secrets = list(_secrets(job.hide, job.source))
     _check_count(len(secrets))
-    identity = _identity(job.hide)
+    return _brief(job.hide, secrets, job.sensitivity, ())
+
+
+def _brief(
+    hide: Hide,
+    secrets: list[Secret],
+    sensitivity: Mapping[str, Fraction],
+    equal: Sequence[Sequence[str]],
+) -> Brief:
+    spelling = _joining(fold if hide.variants == "same" else str, equal)
+    listed = [name for names in hide.same for name in set(map(spelling, names))]
+    if len(set(listed)) < len(listed):
+        raise InputError("hide.same has an item in two lists. Put all its names in one.")
+    identity = _joining(spelling, hide.same)
     first: dict[str, tuple[str, str]] = {}
     for secret in secrets:
         for position, name in enumerate(secret.items):
@@ -55,7 +83,7 @@ def read_brief(job: Job) -> Brief:
     places = dict(first.values())
     items = tuple(sorted(places, key=ascending))
     numbers = {identity(name): number for number, name in enumerate(items)}
-    by_cost = sorted(job.sensitivity.items(), key=lambda entry: -entry[1])
+    by_cost = sorted(sensitivity.items(), key=lambda entry: -entry[1])
     costs = {identity(name): cost for name, cost in by_cost}  # of two spellings, the lower
 
     def itemset(names: tuple[str, ...]) -> Itemset:
@@ -66,7 +94,19 @@ def read_brief(job: Job) -> Brief:
     for pattern in policy.patterns:
         _check_pattern(policy, pattern)
     protected = frozenset(name for name, cost in costs.items() if not cost)
-    return Brief(job.hide, policy, places, tuple(job.sensitivity), protected, identity)
+    has_synonyms = bool(equal or hide.same) or hide.variants == "same"
+    names = spelling, identity
+    return Brief(
+        hide,
+        policy,
+        places,
+        tuple(sensitivity),
+        protected,
+        *names,
+        secrets,
+        sensitivity,
+        has_synonyms,
+    )
 
 
 def ascending(name: str) -> tuple[bool, Decimal, str]:
@@ -75,15 +115,21 @@ def ascending(name: str) -> tuple[bool, Decimal, str]:
     return not is_number, Decimal(name if is_number else 0), name
 
 
-def _identity(hide: Hide) -> Callable[[str], str]:
-    spelling: Callable[[str], str] = fold if hide.variants == "same" else str
+def _joining(
+    spelling: Callable[[str], str], lists: Sequence[Sequence[str]]
+) -> Callable[[str], str]:
+    """As `spelling`, and also equal for the names in each list."""
     leaders: dict[str, str] = {}
-    for group in hide.same:
-        names = list(dict.fromkeys(map(spelling, group)))
-        if any(name in leaders for name in names):
-            raise InputError("hide.same has an item in two lists. Put all its names in one.")
-        leaders |= dict.fromkeys(names, names[0])
-    return (lambda name: leaders.get(spelt := spelling(name), spelt)) if leaders else spelling
+
+    def leader(name: str) -> str:
+        name = spelling(name)
+        while name in leaders:
+            name = leaders[name]
+        return name
+
+    for first, *others in lists:
+        leaders |= {other: leader(first) for other in set(map(leader, others)) - {leader(first)}}
+    return leader if leaders else spelling
 
 
 def _secrets(hide: Hide, source: Source) -> Iterator[Secret]:

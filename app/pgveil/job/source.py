@@ -1,6 +1,7 @@
 """The [source] table of a job file."""
 
 import io
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -9,10 +10,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationInfo,
     field_validator,
     model_validator,
 )
+
+from pgveil.job.thresholds import parse_percentage
 
 Layout = Literal["baskets", "lines", "onehot"]
 
@@ -23,6 +27,10 @@ def _names(value: object) -> object:
     """One name stands for a list of one, and an integer for its decimal spelling."""
     values = value if isinstance(value, list | tuple) else [value]
     return [str(name) if type(name) is int else name for name in values]
+
+
+def _share(value: object) -> Fraction:
+    return Fraction(0) if value == "0%" else parse_percentage(value)
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
@@ -49,6 +57,9 @@ class Source(Section):
     sheet: str | None = None
     ignore: Names = ()
     stable_keys: bool = Field(default=False, strict=True)
+    may_lose: Annotated[Fraction, PlainValidator(_share)] = Field(
+        default=Fraction(1, 4), exclude=True
+    )
 
     @property
     def resolved_layout(self) -> Layout:

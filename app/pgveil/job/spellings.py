@@ -15,7 +15,7 @@ def check_names(brief: Brief, supports: Mapping[str, int], *, remembered: bool) 
     places |= dict.fromkeys(brief.listed, "[sensitivity]") | brief.places
     if hide.variants is None:
         _refuse_variants(brief, places, supports)
-    spelling = fold if hide.variants == "same" else str
+    spelling = brief.spelling
     held = (name for name, support in supports.items() if support or remembered)
     known = set(map(spelling, places)).intersection(map(spelling, chain(held, hide.absent)))
     for name, place in places.items():
@@ -38,7 +38,7 @@ def aliases(brief: Brief, spellings: Mapping[str, int]) -> dict[str, str]:
 def synonyms(brief: Brief, names: Mapping[str, int]) -> list[tuple[str, str]]:
     """The pairs of names in the data that the job treats as one item, both ways round."""
     groups: dict[str, list[str]] = {}
-    for name in names if brief.hide.same or brief.hide.variants == "same" else ():
+    for name in names if brief.has_synonyms else ():
         groups.setdefault(brief.identity(name), []).append(name)
     return [pair for group in groups.values() for pair in permutations(group, 2)]
 

@@ -6,6 +6,7 @@ import psycopg
 
 from pgveil.database import migrate
 from pgveil.database.location import Location
+from pgveil.database.statements import execute
 from pgveil.errors import DatabaseError
 from pgveil.operations.session import open_session
 
@@ -28,6 +29,7 @@ class Upgraded:
 def ask(location: Location, statement: str) -> Answer:
     """The result of the user's SQL; of its last statement, if it has several."""
     with open_session(location) as session:
+        execute(session.connection, "session.unpin")
         try:
             cursor = session.connection.execute(statement.encode())
         except psycopg.Error as error:

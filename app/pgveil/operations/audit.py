@@ -19,8 +19,9 @@ from pgveil.progress import Clock, Listener
 from pgveil.release.view import view_name
 from pgveil.store.baskets import read_both, read_release, released_names
 from pgveil.store.load import intact, refresh
-from pgveil.store.policies import checked_supports, policy_hash
+from pgveil.store.policies import checked_supports, policy_change, with_equal_spellings
 from pgveil.store.records import Published
+from pgveil.store.relations import SourceRewrittenError
 from pgveil.store.workspace import Workspace
 
 
@@ -57,15 +58,19 @@ def audit(
         with locked(workspace), workspace.transaction():
             _, release = session.released(spec.name)  # a run may have ended since
             moved_on = not _has_source_of(release, workspace, spec, clock)
+            workspace.shape = release.shape
+            brief = with_equal_spellings(workspace, brief)
+            supports = checked_supports(workspace, brief)
+            change = policy_change(workspace, brief, supports, release.source_transactions)
             with clock.phase("read baskets"):
-                source, released, names = _read(workspace, brief, release, moved_on)
+                source, released, names = _read(workspace, brief, supports, moved_on)
             view = view_name(workspace)
     if moved_on:
         raise _moved_on(assess(source, released, names, brief.policy, None))
     with clock.phase("audit"):
         confidence = confidence or spec.mining.min_confidence
         findings = assess(source, released, names, brief.policy, threshold, confidence)
-    warnings = _warnings(findings, policy_hash(workspace, spec, brief) != release.policy_hash)
+    warnings = _warnings(findings, bool(change))
     seconds = round(sum(release.phases.values()), 3)
     if html is not None:
         from pgveil.auditing.page import write_page
@@ -84,17 +89,15 @@ def _has_source_of(release: Published, workspace: Workspace, job: Job, clock: Cl
     wanted = release.shape, release.source_digest
     loaded = intact(workspace)
     if loaded is None or (loaded.shape, loaded.digest) != wanted:
-        with suppress(InputError), workspace.connection.transaction():
+        with suppress(InputError, SourceRewrittenError), workspace.connection.transaction():
             loaded = refresh(workspace, job, clock)
     return loaded is not None and (loaded.shape, loaded.digest) == wanted
 
 
 def _read(
-    workspace: Workspace, brief: Brief, release: Published, moved_on: bool
+    workspace: Workspace, brief: Brief, supports: dict[str, int], moved_on: bool
 ) -> tuple[Baskets, Baskets, list[str]]:
-    workspace.shape = release.shape
     released = released_names(workspace)
-    supports = checked_supports(workspace, brief)
     spelt = aliases(brief, match_spellings(brief, dict.fromkeys(released, 0) | supports))
     if moved_on:
         baskets, names = read_release(workspace, spelt)

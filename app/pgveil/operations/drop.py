@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pgveil.database import whereabouts
+from pgveil.database import job_notes
 from pgveil.database.locks import patiently
 from pgveil.errors import InputError
 from pgveil.operations.session import JobPath, find_name, locked, open_session
@@ -33,8 +33,8 @@ def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) 
             raise InputError("Nothing was dropped. Confirm at the prompt, or pass --yes.")
         with locked(workspace):
             patiently(workspace.connection, "drop the job", lambda: _remove(workspace))
-    if whereabouts.last_database(Path(job), workspace.name) == session.database:
-        whereabouts.remember(Path(job), workspace.name, None)
+    ledger = job_notes.ledger_id(workspace.secret)
+    job_notes.forget(Path(job), workspace.name, session.noted_as, ledger)
     return Dropped(workspace.name, session.database)
 
 

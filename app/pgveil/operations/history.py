@@ -1,16 +1,20 @@
 """A row in pgveil.runs for every run, however it ends."""
 
-from collections.abc import Iterator
+import getpass
+import os
+import socket
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psycopg
 from psycopg.types.json import Json, Jsonb
 
 from pgveil.database.failures import explain
-from pgveil.errors import PgveilError
+from pgveil.errors import HeldError, Hold, PgveilError
 from pgveil.progress import Clock
 from pgveil.store.workspace import Workspace
+from pgveil.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -18,13 +22,39 @@ class Entry:
     workspace: Workspace
     run: int
     clock: Clock
+    warnings: list[str] = field(default_factory=list)  # kept however the run ends
 
-    def finish(
-        self, outcome: str, counts: dict[str, int] | None = None, error: str | None = None
+    def finish(self, summary: Summary) -> None:
+        self._end(summary.outcome, summary.holds, summary.approval, summary.counts())
+        if summary.holds:
+            self.workspace.execute("catalogue.note_approval", {"run": self.run, "user": _user()})
+
+    def fail(self, error: BaseException) -> None:
+        if isinstance(error, HeldError):
+            self._end("held", error.holds, error.approval)
+        else:
+            outcome = "failed" if isinstance(error, Exception) else "interrupted"
+            self._end(outcome, error=_safe_text(error))
+
+    def _end(
+        self,
+        outcome: str,
+        holds: Sequence[Hold] = (),
+        approval: str | None = None,
+        counts: dict[str, int] | None = None,
+        error: str | None = None,
     ) -> None:
-        ending = {"outcome": outcome, "counts": counts and Jsonb(counts), "error": error}
-        phases = Json(self.clock.phases)
-        self.workspace.execute("catalogue.finish_run", {"run": self.run, "phases": phases} | ending)
+        ending = {
+            "run": self.run,
+            "outcome": outcome,
+            "counts": counts and Jsonb(counts),
+            "phases": Json(self.clock.phases),
+            "error": error,
+            "warnings": self.warnings,
+            "holds": Jsonb([hold.as_json(names=False) for hold in holds]),
+            "approval": approval,
+        }
+        self.workspace.execute("catalogue.finish_run", ending)
 
 
 @contextmanager
@@ -36,9 +66,16 @@ def recorded(workspace: Workspace, policy_hash: str, clock: Clock) -> Iterator[E
         yield entry
     except BaseException as error:
         with suppress(psycopg.Error):  # with the connection gone, the next run closes the entry
-            outcome = "failed" if isinstance(error, Exception) else "interrupted"
-            entry.finish(outcome, error=_safe_text(error))
+            entry.fail(error)
         raise
+
+
+def _user() -> str:
+    try:
+        name = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        name = str(os.getuid())
+    return f"{name}@{socket.gethostname()}"
 
 
 def _safe_text(error: BaseException) -> str:

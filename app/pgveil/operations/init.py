@@ -79,10 +79,11 @@ def _guess_table(table: str, database: str | None) -> tuple[Source, tuple[str, .
         workspace = Workspace(session.connection, 0, table, b"")
         relation = open_relation(workspace, table, None)
         names = list(relation.columns)
-        texts = listed(Identifier(name) + SQL("::text") for name in names)
-        rows = workspace.execute(
-            "source.sample", columns=texts, relation=relation.name, limit=SQL(str(_SAMPLE))
-        )
+        texts = listed(Identifier(name) + SQL("::pg_catalog.text") for name in names)
+        with workspace.as_user():
+            rows = workspace.execute(
+                "source.sample", columns=texts, relation=relation.name, limit=SQL(str(_SAMPLE))
+            )
         key, item = guess_columns(names, [[cell or "" for cell in row] for row in rows])
     others = tuple(name for name in names if name not in (*key, item))
     return Source(table=table, transaction=key, item=item), others, session.database

@@ -10,7 +10,7 @@ from pgveil.mining import query
 from pgveil.operations.session import JobPath, find_job, locked, open_session
 from pgveil.progress import Clock, Listener
 from pgveil.store.baskets import read_release, read_source
-from pgveil.store.load import refresh
+from pgveil.store.load import loading
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,9 @@ def mine(
             with workspace.transaction(), clock.phase("read baskets"):
                 baskets, names = read_release(workspace, {})
         else:
-            with locked(session.enrol(spec.name)) as workspace, workspace.transaction():
-                refresh(workspace, spec, clock)
-                with clock.phase("read baskets"):
-                    baskets, names = read_source(workspace)
+            workspace = session.enrol(spec.name)
+            with locked(workspace), loading(workspace, spec, clock), clock.phase("read baskets"):
+                baskets, names = read_source(workspace)
     wanted = query.Query(
         threshold.among(baskets.transactions),
         kind,

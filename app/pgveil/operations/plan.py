@@ -2,11 +2,11 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
-from pgveil.errors import InputError
 from pgveil.hiding.situation import Decision
 from pgveil.job.model import Strategy
 from pgveil.job.patterns import Brief, read_brief
@@ -14,9 +14,12 @@ from pgveil.operations.choosing import Chooser
 from pgveil.operations.run import blank_summary
 from pgveil.operations.session import JobPath, find_job, locked, open_session
 from pgveil.progress import Clock, Listener
-from pgveil.release.continuity import continued
-from pgveil.store.load import refresh
-from pgveil.store.records import Loaded, Published
+from pgveil.release import access, origins
+from pgveil.release.continuity import comparable, continued
+from pgveil.release.holds import Review
+from pgveil.store import records
+from pgveil.store.load import loading
+from pgveil.store.policies import policy_hash
 from pgveil.summary import LostItemset, Summary, Trial
 
 LISTED = 1_000  # lost itemsets that a plan names
@@ -38,33 +41,31 @@ def plan(
     spec, location = find_job(job, database, below=threshold, strategy=strategy)
     brief = read_brief(spec)
     with open_session(location) as session, locked(session.enrol(spec.name)) as workspace:
-        with workspace.transaction():
-            loaded = refresh(workspace, spec, clock)
-            past = None if start_over else _comparable(continued(workspace, loaded), loaded)
+        with loading(workspace, spec, clock, start_over=start_over) as loaded:
+            last = records.published(workspace)
+            past = None if start_over else comparable(continued(workspace, loaded), loaded)
+            sources = origins.find(workspace, spec, loaded, last, claim=False)
+        review = Review(workspace, spec, Path(job).resolve(), loaded, last, sources)
         summary = blank_summary(workspace, session.database, brief, loaded)
+        summary.holds = review.of_job()
+        policy = policy_hash(workspace, spec, brief)
         with workspace.connection.transaction(force_rollback=True):
-            chooser = Chooser(workspace, spec, brief, loaded, past, clock)
-            trials = _Trials(chooser, brief, clock)
+            if past and past.time_zone:
+                workspace.execute("session.set_time_zone", {"zone": past.time_zone})
+            same_policy = bool(past and past.policy_hash == policy)
+            chooser = Chooser(workspace, spec, brief, loaded, past, same_policy, clock)
+            trials = _Trials(chooser, chooser.brief, clock)
             decisions = trials.decide(compare)
             chooser.adopt(decisions[brief.hide.strategy], summary)
+            chooser.review(review, summary, policy, start_over)
             trials.report(decisions, summary, compare)
+        summary.warnings += access.check_publications(workspace)
     if past and (compare or strategy or below):
         summary.warnings.append(
             "Earlier victims stay and published rows are kept where they can be. "
             "Add --start-over to see the alternatives on a clean slate."
         )
     return replace(summary, seconds=clock.seconds, phases=clock.phases)
-
-
-def _comparable(past: Published | None, loaded: Loaded) -> Published | None:
-    if past and [column.declaration for _, column in past.shape.stored_row()] != [
-        column.declaration for _, column in loaded.shape.stored_row()
-    ]:
-        raise InputError(
-            "The type of the source's key or item has changed, and only a run may convert the "
-            "ledger. Run the job, or plan with --start-over."
-        )
-    return past
 
 
 class _Trials:

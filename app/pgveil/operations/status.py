@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pgveil.database import home
 from pgveil.operations.session import JobPath, find_name, open_session
 from pgveil.release.view import definition, readers_of, view_name
 from pgveil.store import records
@@ -38,6 +39,11 @@ class RunStatus:
     counts: dict[str, int] | None
     phases: dict[str, float] | None
     error: str | None
+    warnings: list[str]
+    holds: list[dict[str, str]]  # each with its reason and its message
+    approval: str | None  # the code of those holds
+    approved_by: str | None
+    approved_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Status:
 def status(job: JobPath | None = None, *, database: str | None = None, runs: int = 10) -> Status:
     """Of one job, given by its file or its name, or of all jobs in the database."""
     name, location = find_name(job, database)
+    if location.embedded and not (home.home() / "server" / "data").exists():
+        return Status(location.description, [])
     with open_session(location) as session:
         return Status(session.database, [_of(one, runs) for one in session.workspaces(name)])
 
@@ -66,7 +74,7 @@ def _of(workspace: Workspace, runs: int) -> JobStatus:
     source = release = None
     if loaded:
         source = SourceStatus(loaded.transactions, loaded.items, loaded.rows, loaded.skipped)
-    if loaded and past:
+    if past:
         release = ReleaseStatus(
             view_name(workspace),
             past.run,
@@ -76,7 +84,7 @@ def _of(workspace: Workspace, runs: int) -> JobStatus:
             sorted(readers_of(workspace)),
             current=not past.stale
             and (past.source_digest, past.view_definition)
-            == (loaded.digest, definition(workspace)),
+            == (loaded and loaded.digest, definition(workspace)),
         )
     history = [RunStatus(*row) for row in workspace.execute("catalogue.runs", {"limit": runs})]
     return JobStatus(workspace.name, source, release, history)

@@ -20,6 +20,11 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
             "so the ledger's victims cannot be found again. If the key was only renamed, give it "
             f"its old name in source.query or in the file's header. If not, {_START_OVER}."
         )
+    if not has_tables(workspace):
+        raise GuaranteeError(
+            "The job's ledger or release table has been dropped. Restore the schemas pgveil and "
+            f"released from a backup, or {_START_OVER}."
+        )
     if loaded.shape.positional and not _only_grew(workspace, loaded, past):
         raise InputError(
             f"The first {past.source_transactions:,} baskets of the file are not those that were "
@@ -28,12 +33,7 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
             "transaction_id, with the ids of the release, and set source.transaction to it; or "
             f"{_START_OVER}."
         )
-    if not has_tables(workspace):
-        raise GuaranteeError(
-            "The job's ledger or release table has been dropped. Restore the schemas pgveil and "
-            f"released from a backup, or {_START_OVER}."
-        )
-    (size,) = workspace.row("victims.ledger_size")
+    (size,) = workspace.row("ledger.size")
     if size != past.ledger_size:
         raise GuaranteeError(
             f"The ledger has {size:,} victims where the last run left {past.ledger_size:,}. "
@@ -43,7 +43,7 @@ def continued(workspace: Workspace, loaded: Loaded) -> Published | None:
 
 
 def has_tables(workspace: Workspace) -> bool:
-    return workspace.has("ledger") and workspace.has("release")
+    return all(map(workspace.has, ("ledger", "departed", "release")))
 
 
 def _same_key(old: Shape, new: Shape) -> bool:
@@ -59,5 +59,22 @@ def _key(shape: Shape) -> str:
 def _only_grew(workspace: Workspace, loaded: Loaded, past: Published) -> bool:
     if loaded.digest == past.source_digest:
         return True
-    (digest,) = workspace.row("load.digest_of_first", {"count": past.source_transactions})
-    return bool(digest == past.source_digest)
+    first = {"count": past.source_transactions}
+    digest, last = workspace.row("load.digest_of_first", first)
+    if digest == past.source_digest:
+        return True
+    # The last line may have been half written when the last run read it.
+    if past.unfinished_digest is None or last is None:
+        return False
+    same_before_it = digest - last == past.source_digest - past.unfinished_digest
+    return bool(same_before_it and workspace.row("load.was_only_completed", first)[0])
+
+
+def comparable(past: Published | None, loaded: Loaded) -> Published | None:
+    """For the commands that leave the release as it is."""
+    if past and past.shape.row_declarations != loaded.shape.row_declarations:
+        raise InputError(
+            "The type of the source's key or item has changed, and only a run may convert the "
+            "ledger. Run the job first."
+        )
+    return past

@@ -4,9 +4,10 @@ from psycopg.sql import Literal
 
 from pgveil.hiding.situation import Decision, Situation
 from pgveil.job.patterns import Brief
+from pgveil.policy import Policy
 from pgveil.release.telltales import NUMBER, find_telltales
 from pgveil.store.workspace import Workspace, trailing
-from pgveil.summary import ItemEffect, PatternEffect, Summary
+from pgveil.summary import ItemEffect, PatternEffect, Summary, sanitization_rate
 
 _SAMPLE = 2_000  # transactions
 
@@ -14,10 +15,9 @@ _SAMPLE = 2_000  # transactions
 def describe(
     summary: Summary, workspace: Workspace, brief: Brief, situation: Situation, decision: Decision
 ) -> None:
-    _patterns(summary, situation, decision)
+    _patterns(summary, situation.policy, decision)
     _items(summary, workspace, brief)
-    occurrences = sum(pattern.support_before for pattern in summary.patterns)
-    summary.sanitization_rate = summary.deletions / occurrences if occurrences else 0.0
+    summary.sanitization_rate = sanitization_rate(decision.useful_deletions, summary.patterns)
     summary.dissimilarity = summary.deletions / summary.rows
     summary.lower_bound, summary.proven = decision.lower_bound, decision.proven
     if decision.proven is False:
@@ -50,17 +50,16 @@ def _gone(brief: Brief, situation: Situation) -> list[str]:
     ]
 
 
-def _patterns(summary: Summary, situation: Situation, decision: Decision) -> None:
-    policy = situation.policy
+def _patterns(summary: Summary, policy: Policy, decision: Decision) -> None:
     summary.patterns = [
         PatternEffect(
             pattern.label,
             policy.names(pattern.items),
             targets=list(map(str, pattern.targets)),
-            support_before=len(situation.pattern_holders[number]),
+            support_before=decision.supports_before[number],
             support_after=decision.supports[number],
             already_out=decision.already_out[number],
-            left_alone=len(situation.pattern_holders[number]) == decision.supports[number],
+            left_alone=decision.supports_before[number] == decision.supports[number],
         )
         for number, pattern in enumerate(policy.patterns)
     ]

@@ -31,9 +31,12 @@ class Publication:
     def write(self, run: int, size: int) -> tuple[int, int]:
         """Record the victims and change the release. Return the rows inserted and removed."""
         workspace = self.workspace
-        if self.past is None and workspace.execute("victims.forget").rowcount:
-            workspace.worn.add("ledger")
-        workspace.execute("victims.remember", {"run": run})
+        if self.past:
+            workspace.execute("ledger.release_returning")
+        elif workspace.has("release"):
+            workspace.execute("ledger.forget")
+        workspace.worn |= {"ledger", "departed"}
+        workspace.execute("ledger.remember", {"run": run})
         inserted, removed = self._change() if workspace.has("release") else (self._create(), 0)
         if not workspace.has("release_by_row"):
             by_row = "add_line_index" if workspace.shape.columns else "add_primary_key"
@@ -49,7 +52,8 @@ class Publication:
         ordered = self._ordered(self._whole(), SQL("true"))
         inserted = self.workspace.execute("release.create", ordered=ordered).rowcount
         self.workspace.execute("release.finish")
-        self.workspace.execute("victims.constrain_ledger")
+        self.workspace.execute("release.watch_deletions")
+        self.workspace.execute("ledger.constrain")
         return inserted
 
     def _change(self) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Changing the columns of a release that stands. Only this makes readers wait."""
 
+import tempfile
 from collections.abc import Callable
 from functools import partial
 
@@ -23,7 +24,7 @@ def reshape(workspace: Workspace, standing: Published, start_over: bool) -> None
     """
     old, new = standing.shape, workspace.shape
     change: Callable[[], None]
-    if start_over and (old.stored_row() != new.stored_row() or not has_tables(workspace)):
+    if _is_replaced(workspace, standing, start_over):
         change = partial(_drop, workspace)
     elif old.stored() != new.stored():
         change = partial(_alter, workspace, old)
@@ -34,10 +35,35 @@ def reshape(workspace: Workspace, standing: Published, start_over: bool) -> None
     patiently(workspace.connection, "change the view", change)
 
 
+def is_rewritten(workspace: Workspace, standing: Published, start_over: bool) -> bool:
+    """Whether `reshape` gives the release's rows new storage, which older snapshots cannot see."""
+    retyped = standing.shape.row_declarations != workspace.shape.row_declarations
+    return retyped or _is_replaced(workspace, standing, start_over)
+
+
+def freeze(workspace: Workspace) -> None:
+    """Make the release's rows visible to every snapshot. Only COPY can, into an emptied table."""
+    cursor = workspace.connection.cursor()
+    with tempfile.TemporaryFile() as file:
+        with cursor.copy(workspace.compose("release.copy_out")) as copying:
+            file.writelines(copying)
+        file.seek(0)
+        workspace.execute("release.truncate")
+        with cursor.copy(workspace.compose("release.copy_in_frozen")) as copying:
+            while block := file.read(1 << 20):
+                copying.write(block)
+
+
+def _is_replaced(workspace: Workspace, standing: Published, start_over: bool) -> bool:
+    same_rows = standing.shape.stored_row() == workspace.shape.stored_row()
+    return start_over and not (same_rows and has_tables(workspace))
+
+
 def _drop(workspace: Workspace) -> None:
     workspace.execute("view.drop")
     workspace.drop("release")
     workspace.drop("ledger")
+    workspace.drop("departed")
 
 
 def _alter(workspace: Workspace, old: Shape) -> None:

@@ -5,11 +5,12 @@ The ledger would miss its victims under their new names, and publish them.
 
 from collections.abc import Mapping
 
-from psycopg.sql import Composable, Identifier
+from psycopg.sql import Composable, Identifier, Literal
 
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.job.patterns import Brief
+from pgveil.release.twins import suspicious_twins
 from pgveil.store.records import Published
 from pgveil.store.workspace import Workspace
 
@@ -26,7 +27,7 @@ def check_spellings_stayed(
     rows = {field: workspace.within(table, scope) for field, table in tables.items()}
     if workspace.shape.positional or not workspace.row("respelling.any_before", None, **rows)[0]:
         return
-    sides = {side: workspace.compose(f"respelling.{side}", **rows) for side in ("before", "after")}
+    sides = {"before": workspace.compose("respelling.before", **rows), "source": rows["source"]}
     _check_items(workspace, brief, supports, sides)
     if keys:
         _check_keys(workspace, past, sides)
@@ -59,14 +60,26 @@ def _check_keys(workspace: Workspace, past: Published, sides: Mapping[str, Compo
         workspace.compose("respelling.plain", column=Identifier(column))
         for column in workspace.shape.stored_key
     )
+    workspace.execute("respelling.find_rewritten", None, **sides)
     changed, twins, shifted, shifted_twins, respelt = map(
-        int, workspace.row("respelling.moved_transactions", None, plain_key=plain, **sides)
+        int, workspace.row("respelling.moved_transactions", plain_key=plain)
     )
     wholesale = twins >= max(2, _NEARLY_ALL * max(changed, past.source_transactions))
-    if respelt or wholesale or shifted_twins >= max(_SEVERAL, _NEARLY_ALL * shifted):
+    in_place = shifted_twins >= max(_SEVERAL, _NEARLY_ALL * shifted)
+    if respelt or wholesale or in_place or (twins := _twins_beyond_chance(workspace, past)):
         raise InputError(
             f"{twins:,} released transactions seem to be back under other keys, where the ledger "
             "cannot find their victims. Restore the keys: look for lost zeros, another time zone "
             "or rows numbered afresh. If they really are new transactions, set "
             "source.stable_keys = true."
         )
+
+
+def _twins_beyond_chance(workspace: Workspace, past: Published) -> int:
+    """The second look reads the whole source, to leave out baskets that are simply bought often."""
+    twins = 0
+    for distinctive in (False, True):
+        turnover = workspace.execute("respelling.turnover", distinctive=Literal(distinctive))
+        if not (twins := suspicious_twins(turnover.fetchall(), past.source_transactions)):
+            break
+    return twins

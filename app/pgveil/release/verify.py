@@ -11,7 +11,7 @@ _LISTED = 10
 
 def recount(workspace: Workspace, installed: Installed, rows: Composable) -> list[int]:
     """Each pattern's support among rows of (key, item), provided that all meet their targets."""
-    names = {"names": [spelling.name for spelling in installed.spellings]}
+    names = {"names": [spelling.name for spelling in installed.spellings if spelling.support]}
     restrictive = workspace.compose("verify.restrictive_rows", rows=rows)
     workspace.execute("verify.count", names, rows=restrictive)
     verdicts = workspace.execute("verify.judge", rows=rows).fetchall()

@@ -58,7 +58,9 @@ def readers_of(workspace: Workspace) -> set[str]:
     return {role for role, selects in _grantees(workspace).items() if selects}
 
 
-def open_to(workspace: Workspace, listed_roles: Sequence[str], others: set[str]) -> None:
+def open_to(
+    workspace: Workspace, listed_roles: Sequence[str], others: set[str], job_file: str
+) -> None:
     """Let the job's readers select from the view, and those whom others have let in."""
     holders, wanted = readers_of(workspace), others.union(listed_roles)
     for role in holders - wanted:
@@ -68,7 +70,7 @@ def open_to(workspace: Workspace, listed_roles: Sequence[str], others: set[str])
     for role in listed_roles:
         _open_schema(workspace, role)
     saved = {"definition": definition(workspace), "readers": list(listed_roles)}
-    workspace.execute("catalogue.save_view", saved)
+    workspace.execute("catalogue.save_view", saved | {"job_file": job_file})
 
 
 def _open_schema(workspace: Workspace, role: str) -> None:

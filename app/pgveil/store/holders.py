@@ -6,11 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.situation import Numbers, State
-
-# A state says whether the row still stands (bit 0) and whether a reader has seen it (bit 1).
-_STATES = np.array([State.HIDDEN, State.NEW, State.RETRACTED, State.PUBLISHED], dtype=np.uint8)
-_BITS = np.argsort(_STATES).astype(np.uint8)
+from pgveil.hiding.situation import KNOWN, RELEASABLE, Numbers, State
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class Holders:
         self.states[np.searchsorted(self.ranks, ranks)] = state
 
     def in_sight(self, merged: bool) -> Numbers:
-        return self.ranks.compress(_BITS[self.states] & (3 if merged else 1))
+        return self.ranks.compress(self.states & (RELEASABLE | KNOWN if merged else RELEASABLE))
 
 
 def unite(spellings: list[Holders]) -> Holders:
@@ -43,5 +39,5 @@ def _either(one: Holders, other: Holders) -> Holders:
     ranks = np.union1d(one.ranks, other.ranks)
     bits = np.zeros(len(ranks), dtype=np.uint8)
     for holders in (one, other):
-        bits[np.searchsorted(ranks, holders.ranks)] |= _BITS[holders.states]
-    return Holders(ranks, _STATES[bits])
+        bits[np.searchsorted(ranks, holders.ranks)] |= holders.states
+    return Holders(ranks, bits)

@@ -26,7 +26,7 @@ def load_file(
         tables = Tables(workspace, before)
         if lines.key_names:
             _stage(workspace, lines, clock)
-            load_lines(tables, workspace.table("tmp_incoming"))
+            load_lines(tables, workspace.compose("source.staged"))
         elif not append_baskets(tables, lines, clock):
             return load_file(workspace, job, None, clock)
         return tables, lines.skipped

@@ -1,9 +1,9 @@
 """From the lookup tables to a situation for the planner, and from its decision back to rows."""
 
 import numpy as np
-from psycopg.sql import Literal
+from psycopg.sql import Identifier, Literal
 
-from pgveil.hiding.situation import Decision, Numbers, Sight, Situation, State
+from pgveil.hiding.situation import KNOWN, RELEASABLE, Decision, Numbers, Sight, Situation, State
 from pgveil.policy import Chance, Share
 from pgveil.store import copying
 from pgveil.store.holders import Holders, integers, unite
@@ -15,34 +15,43 @@ from pgveil.store.workspace import Workspace
 class Lookup:
     """Builds the lookup tables and reads them. `past` is None where there is no ledger to keep."""
 
-    def __init__(self, workspace: Workspace, installed: Installed, past: Published | None) -> None:
+    def __init__(
+        self, workspace: Workspace, installed: Installed, past: Published | None, same_policy: bool
+    ) -> None:
         self._workspace = workspace
         self._policy = installed.policy
         self._spellings = installed.spellings
-        self._build(past is not None and not past.stale and past.policy_hash == installed.hash)
+        self._has_past = past is not None
+        workspace.execute("victims.create")
+        if past:
+            workspace.execute("victims.recall")
+        workspace.execute("victims.analyze_known")
+        self._build(past is not None and not past.stale and same_policy)
         self._sizes = integers(workspace.row("lookup.sizes")[0])
         self._holders = {
             item_id: Holders.all(integers(ranks), State.PUBLISHED if past else State.NEW)
             for item_id, ranks in workspace.execute("lookup.item_holders")
         }
         self._earlier: list[Holders] = []
-        workspace.execute("victims.create")
         if past:
             self._recall(past)
+        spelt: list[list[Holders]] = [[] for _ in self._policy.items]
+        for spelling in self._spellings:
+            if spelling.item_id in self._holders:
+                spelt[spelling.item].append(self._holders[spelling.item_id])
+        self._items = list(map(unite, spelt))
 
     def situation(self, loaded: Loaded) -> Situation:
-        policy = self._policy
-        spelt: list[list[Holders]] = [[] for _ in policy.items]
+        policy, items = self._policy, self._items
         supports = np.zeros(len(policy.items), dtype=np.int32)
         for spelling in self._spellings:
             supports[spelling.item] += spelling.support
-            if spelling.item_id in self._holders:
-                spelt[spelling.item].append(self._holders[spelling.item_id])
-        items = list(map(unite, spelt))
         sent = dict(self._workspace.execute("lookup.pattern_holders").fetchall())
         current = merged = self._sight(loaded, items, merged=False)
-        if self._workspace.row("victims.any_retracted")[0]:
+        if self._workspace.row("victims.any_absent")[0]:
             merged = self._sight(loaded, items, merged=True)
+        if self._has_past:
+            merged = self._with_departed(merged)
         return Situation(
             policy,
             pattern_holders=[integers(sent.get(number)) for number in range(len(policy.patterns))],
@@ -60,12 +69,14 @@ class Lookup:
         order = np.argsort(decision.items, kind="stable")
         bounds = np.searchsorted(decision.items[order], np.arange(1, len(self._policy.items)))
         chosen = np.split(decision.transactions[order], bounds)
-        rows: list[Numbers] = [np.empty((3, 0), dtype=np.int32)]
+        rows: list[Numbers] = [np.empty((4, 0), dtype=np.int32)]
         for item_id, item, _, _ in self._spellings:
             if len(chosen[item]) and (holders := self._holders.get(item_id)):
-                hit = np.isin(holders.ranks, chosen[item]) & (holders.states < State.HIDDEN)
-                ranks, published = holders.ranks[hit], holders.states[hit] == State.PUBLISHED
-                rows.append(np.stack([ranks, np.full_like(ranks, item_id), published]))
+                hit = np.isin(holders.ranks, chosen[item]) & (holders.states & RELEASABLE > 0)
+                ranks, united = holders.ranks[hit], self._items[item]
+                states = united.states[united.ranks.searchsorted(ranks)]
+                flags = states & KNOWN > 0, states != State.RETRACTED
+                rows.append(np.stack([ranks, np.full_like(ranks, item_id), *flags]))
         self._workspace.execute("victims.create_chosen")
         copying.copy(self._workspace, "victims.copy_chosen", copying.binary(*np.hstack(rows)))
         self._workspace.execute("victims.add_chosen")
@@ -74,6 +85,7 @@ class Lookup:
         if same_policy:
             self._workspace.execute("lookup.find_suspects")
         rows = self._workspace.within("transaction_items", "tmp_suspects" if same_policy else None)
+        rows = self._workspace.compose("lookup.with_absent", rows=rows)
         parameters = {
             "restrictive": [spelling.item_id for spelling in self._spellings],
             "shortest": min(len(pattern.items) for pattern in self._policy.patterns),
@@ -84,14 +96,13 @@ class Lookup:
 
     def _recall(self, past: Published) -> None:
         workspace = self._workspace
-        workspace.execute("victims.recall")
         workspace.execute("victims.find_doubtful", stale=Literal(past.stale))
         source = workspace.within("transaction_items", "tmp_doubtful")
         unpublished = workspace.execute("victims.unpublished", source=source)
         for item_id, ranks in unpublished:
             self._holders[item_id].mark(integers(ranks), State.NEW)
-        for item_id, retracted, ranks in workspace.execute("victims.earlier"):
-            state = State.RETRACTED if retracted else State.HIDDEN
+        for item_id, known, in_source, ranks in workspace.execute("victims.earlier"):
+            state = (State.RETRACTED if in_source else State.ABSENT) if known else State.HIDDEN
             if item_id in self._holders:
                 self._holders[item_id].mark(integers(ranks), state)
             else:
@@ -101,7 +112,7 @@ class Lookup:
         workspace, patterns = self._workspace, self._policy.patterns
         sizes = self._sizes.copy()
         for holders in (*self._holders.values(), *self._earlier):
-            sizes[holders.ranks] -= 1
+            sizes[holders.ranks[holders.states != State.ABSENT]] -= 1
         for holders in (*items, *self._earlier):
             sizes[holders.in_sight(merged)] += 1
         # Each of these counts is a pass over data, made only if some target depends on it.
@@ -112,4 +123,16 @@ class Lookup:
             rows = workspace.compose("victims.in_sight", merged=Literal(merged))
             workspace.execute("verify.count", rows=rows)
             supports = {tuple(part): count for part, count in workspace.execute("verify.counts")}
-        return Sight(transactions, sizes, supports)
+        return Sight(transactions, sizes, supports, {})
+
+    def _with_departed(self, sight: Sight) -> Sight:
+        """A reader who keeps every copy still has the transactions that have left the source."""
+        workspace = self._workspace
+        (departed,) = workspace.row("ledger.count_departed")
+        if not departed:
+            return sight
+        rows = workspace.compose("ledger.departed_rows")
+        workspace.execute("verify.count", rows=rows, key=Identifier("key_digest"))
+        counts = {tuple(items): count for items, count in workspace.execute("verify.counts")}
+        supports = {part: count + counts[part] for part, count in sight.supports.items()}
+        return Sight(sight.transactions + departed, sight.sizes, supports, counts)

@@ -18,6 +18,7 @@ class Loaded:
     items: int
     rows: int
     skipped: int
+    unfinished_digest: int | None  # of the last basket, if no line break ends it
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Published:
     policy_hash: str
     published_at: datetime
     phases: dict[str, float]
+    counts: dict[str, int]
+    unfinished_digest: int | None
+    job_file: str | None  # None, like the time zone, for a release of pgveil 0.1.0
+    time_zone: str | None
 
 
 def loaded(workspace: Workspace) -> Loaded | None:

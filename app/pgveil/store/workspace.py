@@ -1,6 +1,6 @@
 """One job's corner of the database, and the names that its statements may use."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,16 @@ from psycopg.sql import SQL, Composable, Composed, Identifier, Literal
 
 from pgveil.database import statements
 from pgveil.database.statements import listed
-from pgveil.store.shape import BASKETS, Shape
+from pgveil.store.shape import BASKETS, Column, Shape
+
+_FRAGMENTS = {
+    "content": "ledger.content",
+    "has_left": "ledger.has_left",
+    "is_locked": "catalogue.is_locked",
+    "key_digest": "ledger.key_digest",
+    "of_job": "policy.of_job",
+    "lineage": "source.lineage",
+}
 
 
 @dataclass
@@ -21,6 +30,7 @@ class Workspace:
     id: int
     name: str
     secret: bytes = field(repr=False)
+    operators: Mapping[str, str] = field(default_factory=dict)  # by type, where = will not do
     shape: Shape = BASKETS
     worn: set[str] = field(default_factory=set)  # tables that have dead rows once this commits
 
@@ -60,6 +70,15 @@ class Workspace:
             self.execute("session.one_snapshot")
             yield
             self.drop("tmp_")
+            self.execute("catalogue.make_private")
+
+    @contextmanager
+    def as_user(self) -> Iterator[None]:
+        """A savepoint in which names and literals mean what they do in the user's own psql."""
+        with self.connection.transaction():
+            self.execute("session.unpin")
+            yield
+            self.execute("session.pin")
 
     def has(self, relation: str) -> bool:
         return bool(self.row("catalogue.has", {"name": self.table(relation).as_string()})[0])
@@ -79,7 +98,30 @@ class Workspace:
 
     def _field(self, name: str) -> Composable:
         shape = self.shape
-        match name.split("."):
+        if name in _FRAGMENTS:
+            return self.compose(_FRAGMENTS[name])
+        match name.replace(" ", ".").split("."):
+            case [one, "key", "=", other, "key"]:
+                return SQL(" AND ").join(
+                    SQL(" ").join([Identifier(one, c), self._equals(column), Identifier(other, c)])
+                    for c, column in zip(shape.stored_key, shape.key, strict=True)
+                )
+            case [one, "key", "or", other, "key"]:
+                either = SQL("coalesce({}, {}) AS {}")
+                return listed(
+                    either.format(Identifier(one, c), Identifier(other, c), Identifier(c))
+                    for c in shape.stored_key
+                )
+            case ["key_list"]:
+                return Literal(", ".join(shape.stored_key))
+            case ["key_texts"]:
+                return listed(_as_text(*pair) for pair in shape.stored_row()[:-1])
+            case ["item_equals"]:
+                return self._equals(shape.item)
+            case ["item_as_spelt"]:
+                return SQL('item::text COLLATE "C"' if shape.has_equal_spellings else "item")
+            case ["item_as_compared"]:
+                return Column("", shape.item.base_type, shape.item_collation).declaration
             case ["job"]:
                 return Literal(self.id)
             case ["view"]:
@@ -107,6 +149,18 @@ class Workspace:
                 return Identifier(f"job_{self.id}_{constraint}")
             case parts:
                 return self.table("_".join(parts))
+
+    def _equals(self, column: Column) -> Composable:
+        return SQL(self.operators.get(column.base_type, "="))
+
+
+def _as_text(name: Identifier, column: Column) -> Composable:
+    """One text for all the spellings of a key. Digests of it are stored, so it must not change."""
+    if column.base_type == "numeric":
+        return SQL("trim_scale({})::text").format(name)
+    if column.base_type.endswith(".citext"):
+        return SQL("lower({}::text)").format(name)
+    return SQL("{}::text").format(name)
 
 
 def trailing(parts: Iterable[Composable]) -> Composed:

@@ -38,41 +38,47 @@ class Job:
 
     def run(self):
         self.policy = make_policy(self.patterns, self.targets, self.sensitivity)
-        case = make_case(self.baskets, self.policy, self.states, min_support=3)
+        rows = [known | basket for known, basket in zip(self.merge(), self.baskets, strict=True)]
+        case = make_case(rows, self.policy, self.states, min_support=3)
         self.decision = decide(case.situation, self.strategy)
         victims = case.victims(self.decision)
         assert len(victims) == len(self.decision.items)
-        after = {State.NEW: State.HIDDEN, State.PUBLISHED: State.RETRACTED}
+        retracted = {row for row, state in self.states.items() if state == State.RETRACTED}
         for row in victims:
             assert row[1] in self.baskets[row[0]]
-            self.states[row] = after[self.states.get(row, State.NEW)]
+            self.states[row] = State.RETRACTED if row in self.states else State.HIDDEN
+        self.states |= dict.fromkeys(retracted - victims, State.PUBLISHED)
         for position, basket in enumerate(self.baskets):
             for item in basket:
                 self.states.setdefault((position, item), State.PUBLISHED)
-        return victims
+        return victims - retracted
 
     def rows(self, *states):
-        return [
-            {item for item in basket if self.states.get((position, item)) in states}
-            for position, basket in enumerate(self.baskets)
-        ]
+        baskets = [set() for _ in self.baskets]
+        for (position, item), state in self.states.items():
+            if state in states:
+                baskets[position].add(item)
+        return baskets
 
     def release(self):
         return self.rows(State.PUBLISHED)
 
     def merge(self):
-        return self.rows(State.PUBLISHED, State.RETRACTED)
+        return self.rows(State.PUBLISHED, State.RETRACTED, State.ABSENT)
 
 
 def edit(rng, job):
     job.baskets += random_baskets(rng, ITEMS, rng.randint(0, 12))
     for _ in range(rng.randint(0, 8)):
-        rng.choice(job.baskets).add(rng.choice(ITEMS))
+        position, item = rng.randrange(len(job.baskets)), rng.choice(ITEMS)
+        job.baskets[position].add(item)
+        if job.states.get((position, item)) == State.ABSENT:
+            job.states[position, item] = State.RETRACTED
     for _ in range(rng.randint(0, 3)):
         position, item = rng.randrange(len(job.baskets)), rng.choice(ITEMS)
         job.baskets[position].discard(item)
-        if job.states.get((position, item)) == State.PUBLISHED:
-            del job.states[position, item]
+        if job.states.get((position, item)) in (State.PUBLISHED, State.RETRACTED):
+            job.states[position, item] = State.ABSENT
     if not job.patterns or rng.random() < 0.5:
         kept = rng.randint(0, len(job.patterns))
         added = random_patterns(rng, ITEMS, rng.randint(1, 3))
@@ -130,6 +136,23 @@ def test_a_new_row_does_not_complete_a_pattern_with_a_retracted_one():
     assert job.decision.already_out == [1, 0]
     job.baskets[0].add("c")
     assert job.run() == {(0, "c")}
+
+
+def test_a_retracted_row_comes_back_once_no_target_needs_it_gone():
+    job = Job(["ab"] * 5, ["xy"], [1], {"b": 0})
+    job.run()
+    for below in (1, 3, 6):
+        job.patterns, job.targets = ["ab"], [below]
+        job.run()
+        assert support("ab", job.release()) == below - 1
+
+
+def test_a_new_row_does_not_complete_a_pattern_with_one_that_has_left():
+    job = Job(["a"], ["ab"], [1])
+    job.run()
+    job.baskets, job.states[0, "a"] = [{"b"}], State.ABSENT
+    assert job.run() == {(0, "b")}
+    assert job.decision.supports_before == [0]
 
 
 def test_a_retraction_opens_no_room_for_new_holders():

@@ -1,0 +1,121 @@
+"""Holds and approvals, the origins of releases, and a layout version for each job's tables."""
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+revision = "0002"
+down_revision = "0001"
+
+# Default privileges apply to every new table, and most of pgveil's hold the unsanitized source.
+_MAKE_PRIVATE = """
+CREATE PROCEDURE pgveil.make_private() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    object text;
+    role text;
+BEGIN
+    FOR object, role IN
+        SELECT DISTINCT name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+        FROM (SELECT oid::regclass::text, relowner, relacl, ARRAY['r', 'S'] FROM pg_class
+              WHERE relnamespace = 'pgveil'::regnamespace AND relacl IS NOT NULL
+              UNION ALL
+              SELECT 'SCHEMA pgveil', nspowner, nspacl, ARRAY['n'] FROM pg_namespace
+              WHERE nspname = 'pgveil') AS objects (name, owner, acl, kinds),
+             aclexplode(acl)
+        WHERE grantee <> owner AND grantee IN (
+            SELECT d.grantee FROM pg_default_acl, aclexplode(defaclacl) d
+            WHERE defaclrole = owner AND defaclobjtype::text = ANY (kinds)
+              AND defaclnamespace IN (0, 'pgveil'::regnamespace))
+    LOOP
+        EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', object, role);
+    END LOOP;
+END $$
+"""
+
+# PostgreSQL has pg_input_is_valid only from version 16.
+_IS_VALID = """
+CREATE FUNCTION pgveil.is_valid(value text, type regtype) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('SELECT $1::%s', format_type(type, -1)) USING value;
+    RETURN true;
+EXCEPTION WHEN data_exception OR syntax_error THEN
+    RETURN false;
+END $$
+"""
+
+# Fires when someone takes rows out of a release table by hand. Readers may have them all the same.
+# Its arguments are the job's id and the key's columns.
+_REMEMBER_ROWS = """
+CREATE FUNCTION pgveil.remember_rows() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    added bigint;
+BEGIN
+    EXECUTE format(
+        'INSERT INTO pgveil.job_%1$s_ledger '
+        'SELECT %2$s, item_id, true, (SELECT run_id FROM pgveil.releases WHERE job_id = %1$s) '
+        'FROM %3$s JOIN pgveil.job_%1$s_items ON name = item::text COLLATE "C" '
+        'ON CONFLICT DO NOTHING',
+        TG_ARGV[0], TG_ARGV[1],
+        CASE TG_OP WHEN 'TRUNCATE' THEN TG_RELID::regclass::text ELSE 'old_rows' END);
+    GET DIAGNOSTICS added = ROW_COUNT;
+    UPDATE pgveil.releases SET ledger_size = ledger_size + added WHERE job_id = TG_ARGV[0]::integer;
+    RETURN NULL;
+END $$
+"""
+
+
+def upgrade() -> None:
+    _add("jobs", sa.Column("layout", sa.SmallInteger, nullable=False, server_default="1"))
+    _add(
+        "runs",
+        sa.Column("warnings", ARRAY(sa.Text)),
+        sa.Column("holds", JSONB),
+        sa.Column("approval", sa.Text),
+        sa.Column("approved_by", sa.Text),
+        sa.Column("approved_at", sa.DateTime(timezone=True)),
+    )
+    op.drop_constraint("outcome_is_known", "runs", schema="pgveil")
+    op.create_check_constraint(
+        "outcome_is_known",
+        "runs",
+        "outcome IN ('running', 'published', 'unchanged', 'held', 'failed', 'interrupted')",
+        schema="pgveil",
+    )
+    _add("sources", sa.Column("unfinished_digest", sa.BigInteger))
+    _add(
+        "releases",
+        sa.Column("unfinished_digest", sa.BigInteger),
+        sa.Column("job_file", sa.Text),
+        sa.Column("time_zone", sa.Text),
+    )
+    _create_origins()
+    op.execute("ALTER FUNCTION pgveil.mark_stale SET search_path = pg_catalog, pg_temp")
+    for routine in (_MAKE_PRIVATE, _IS_VALID, _REMEMBER_ROWS):
+        op.execute(routine)
+
+
+def _add(table: str, *columns: sa.Column) -> None:  # type: ignore[type-arg]
+    for column in columns:
+        op.add_column(table, column, schema="pgveil")
+
+
+def _create_origins() -> None:
+    job = sa.ForeignKey("pgveil.jobs.id", ondelete="CASCADE")
+    op.create_table(
+        "origins",
+        sa.Column("job_id", sa.Integer, job, primary_key=True),
+        sa.Column("origin", sa.Text, primary_key=True),
+        sa.Column("is_first", sa.Boolean, nullable=False),
+        schema="pgveil",
+    )
+    # Two first runs at the same time cannot see each other's rows, but they collide here.
+    op.create_index(
+        "one_job_is_first",
+        "origins",
+        ["origin"],
+        unique=True,
+        schema="pgveil",
+        postgresql_where=sa.text("is_first"),
+    )

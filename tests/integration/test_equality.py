@@ -1,0 +1,84 @@
+"""What the reader's SQL calls equal is one item, or one transaction."""
+
+import pytest
+
+import pgveil
+from support.jobs import LINES
+
+PAIRS = "SELECT count(*) FROM released.shop a JOIN released.shop b USING (id) WHERE "
+
+
+@pytest.fixture(
+    params=[
+        ("citext", "milk", "Milk", "tea"),
+        ("numeric", "1.5", "1.50", "2"),
+        ("interval", "1 day", "24:00:00", "2 days"),
+        ("text COLLATE blind", "creme", "crème", "tea"),
+    ],
+    ids=lambda case: case[0],
+)
+def spellings(job, request):
+    kind, *names = request.param
+    if kind == "citext":
+        job.database.extension("citext")
+    if "COLLATE" in kind:
+        if not job.database.query("SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
+            pytest.skip("this server lacks ICU")
+        job.database.query(
+            "CREATE COLLATION blind "
+            "(provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
+        )
+    job.database.query(f"CREATE TABLE lines (id integer, item {kind})")
+    return names
+
+
+def test_a_pattern_holds_for_every_spelling(job, spellings):
+    one, same, other = spellings
+    job.table({1: [one, other], 2: [same, other], 3: [one, same, other], 4: [one, same]})
+    summary = job.hide([same, other], sensitivity={other: 0}).run()
+    assert (summary.items, summary.rows, summary.deletions) == (2, 7, 3)
+    assert summary.patterns[0].support_before == 3
+    assert job.database.query(PAIRS + "a.item <> b.item") == [(0,)]
+    assert len(job.rows()) == 4
+    audited = pgveil.audit(job.path).findings
+    assert (audited.patterns[0].support_before, audited.deletions) == (3, 3)
+
+
+def test_a_victim_stays_deleted_in_another_spelling(job, spellings):
+    one, same, other = spellings
+    job.table({1: [one, other]}).hide([one, other], sensitivity={other: 0}).run()
+    job.table({2: [other]}).run()
+    job.table({1: [same], 2: [other]}).run()
+    assert list(job.release()) == [2]
+
+
+def test_victims_follow_an_item_that_gains_decimals(job):
+    job.database.query("CREATE TABLE lines (id integer, item integer)")
+    job.table({1: "12", 2: "3"}).hide([1, 2], sensitivity={"2": 0}).run()
+    job.database.query("ALTER TABLE lines ALTER item TYPE numeric(4, 1)")
+    job.set(sensitivity={"2": 9}).run()
+    assert job.release() == {1: {2}, 2: {3}}
+
+
+@pytest.mark.parametrize("key", [["id"], ["till", "id"]])
+def test_a_key_whose_type_is_outside_the_search_path(job, key):
+    job.database.query("CREATE SCHEMA ext")
+    job.database.extension("citext", "ext")
+    job.database.query("CREATE TABLE lines (id ext.citext, item text, till int DEFAULT 1, n int)")
+    job.set(source=LINES | {"transaction": key}, release={"columns": ["n"]})
+    insert = "INSERT INTO lines (id, item) VALUES "
+    job.database.query(insert + "('o1', 'A'), ('O1', 'C'), ('O1', 'B'), ('o2', 'D')")
+    assert (job.run().transactions, len(job.rows())) == (2, 3)
+    job.database.query(insert + "('O2', 'C'), ('O2', 'E')")
+    job.run()
+    rows = sorted((row[-3].lower(), row[-2]) for row in job.rows())
+    assert rows == [("o1", "A"), ("o1", "B"), ("o2", "D"), ("o2", "E")]
+    assert pgveil.audit(job.path).findings.deletions == 2
+
+
+def test_a_type_that_cannot_be_compared_as_text(job):
+    job.database.extension("ltree")
+    job.database.query("CREATE TABLE lines (id ltree, item ltree)")
+    job.table({"a": "AC", "b": "D"}).run()
+    job.table({"b": "CD", "c": "B"}).run()
+    assert job.release() == {"b": {"D"}, "c": {"B"}}
