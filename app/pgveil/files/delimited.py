@@ -21,7 +21,9 @@ def split_lines(lines: Iterable[str], separator: str) -> list[Row]:
     return list(map(tuple, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
 
 
-def read_chunks(path: Path, blocks: Iterable[Block], separator: str) -> Iterator[Chunk]:
+def read_chunks(
+    path: Path, blocks: Iterable[Block], separator: str, longest: int = LINE_LENGTH
+) -> Iterator[Chunk]:
     """Blank rows are left out. A quoted cell may run over lines, and so over blocks."""
     rest: list[str] = []
     first = 1
@@ -36,7 +38,7 @@ def read_chunks(path: Path, blocks: Iterable[Block], separator: str) -> Iterator
             numbers = _row_numbers(path, lines, first, separator)
         rest = lines[numbers[-1] - first :]
         first = numbers[-1]
-        if len(rest) > _OPEN_LINES or sum(map(len, rest)) > LINE_LENGTH:
+        if len(rest) > _OPEN_LINES or sum(map(len, rest)) > longest:
             break
         yield Chunk(path, rows[:-1], numbers[:-1], block.progress).without_blanks()
     if rest:

@@ -2,18 +2,20 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pgveil import limits
 from pgveil.files import spmf
+from pgveil.files.bounds import check_bounds
 from pgveil.files.delimited import read_chunks, split_lines
 from pgveil.files.faults import fault
 from pgveil.files.header import TITLE_ROWS
 from pgveil.files.itemsets import json_items, parse_itemset
 from pgveil.files.rows import Row, filled
 from pgveil.files.separators import MARK, MARKS, commonest_mark, outside_quotes
-from pgveil.files.text import Block, read_blocks
+from pgveil.files.text import Block, count_line_ends, read_blocks, read_text
 
 Entry = tuple[int, list[str]]
 
@@ -31,38 +33,63 @@ _COLUMNS = (
 )
 _MEASURES = frozenset(["support", "confidence", "lift", "count"])
 _OPEN_QUOTE = re.compile(f'(?<![^{MARKS} ])"(?!")')
-_JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:')
-_ARROW = re.compile(r"\s+(?:==>|=>|->|→)\s+|(?<=\})\s*=>\s*(?=\{)|==>")
+_JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*+"\s*:')
+_ARROW = re.compile(r"(?<!\s)\s++(?:==>|=>|->|→)\s+|(?<=\})\s*=>\s*(?=\{)|==>")
 _SPMF_MEASURES = re.compile(r"\s#[A-Z][A-Z_-]*:.*", re.DOTALL)
 _COMMENT = re.compile(r"\s*(#+(\s|$)|@ITEM=|@CONVERTED_FROM|sep=.$)")
 _SIDE = re.compile(r"\{[^{}]*\}")
-_PRINTED = re.compile(r'(?:\[\d+\]|"?\d+"?)?\W*?(\{.*\}\s*=>\s*\{.*\})[^{}]*', re.DOTALL)
+_PRINTED = re.compile(r'(?:\[\d+\]|"?\d++"?)?[^\w{]*+((?>\{.*?\}\s*=>\s*\{).*\})[^{}]*+', re.DOTALL)
+_NOT_MARKS = re.compile(f"[^{MARKS}]+")
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # an escape can spell these
+_KEY = "hide.encoding"
 
 
 def read_patterns(path: Path, encoding: str = "utf-8") -> list[tuple[int, tuple[str, ...]]]:
     """Each pattern, or the union of each rule's sides, after its line (in JSON, its position)."""
-    blocks = list(read_blocks(path, encoding, "hide.encoding"))
     patterns = []
-    distinct = set()
-    for line, items in _entries(path, blocks):
-        pattern = tuple(dict.fromkeys(items))
-        if not pattern or not all(pattern):
-            raise fault(path, "this pattern lacks an item. Complete it or remove it.", line)
+    count = 0
+    for line, items in _entries(path, encoding):
+        pattern = tuple(dict.fromkeys(map(sys.intern, items)))
         patterns.append((line, pattern))
-        distinct.add(frozenset(pattern))
-        if len(distinct) > limits.PATTERN_COUNT:
-            raise fault(
-                path, f"this is over the limit of {limits.PATTERN_COUNT:,} patterns. List fewer."
-            )
+        count += len(items)
+        if problem := _pattern_problem(pattern) or _count_problem(len(patterns), count):
+            raise fault(path, problem, line)
     if not patterns:
         raise fault(path, "the file holds no pattern. Check that it was written in full.")
     return patterns
 
 
-def _entries(path: Path, blocks: list[Block]) -> Iterator[Entry]:
+def _pattern_problem(pattern: tuple[str, ...]) -> str | None:
+    if not pattern or not all(pattern):
+        return "this pattern lacks an item. Complete it or remove it."
+    if len(pattern) > limits.PATTERN_LENGTH:
+        return f"this pattern is over the limit of {limits.PATTERN_LENGTH} items. Hide a part."
+    if max(map(len, pattern)) > limits.ITEM_LENGTH:
+        return f"an item is over the limit of {limits.ITEM_LENGTH} characters. Correct it."
+    if _NOT_TEXT.search("".join(pattern)):
+        return "an item holds a NUL character or half of a surrogate pair. Correct it."
+    return None
+
+
+def _count_problem(patterns: int, items: int) -> str | None:
+    if patterns > limits.PATTERN_COUNT:
+        return f"this is over the limit of {limits.PATTERN_COUNT:,} patterns. List fewer."
+    if items > limits.RULE_FILE_VALUES:
+        return f"this is over the limit of {limits.RULE_FILE_VALUES:,} items in all. List fewer."
+    return None
+
+
+def _entries(path: Path, encoding: str) -> Iterator[Entry]:
+    text = read_text(path, encoding, _KEY, limits.RULE_FILE_LENGTH)
+    if _JSON.match(text):
+        return _json_entries(path, text)
+    if count_line_ends(text) > limits.RULE_FILE_LINES:
+        raise fault(
+            path, f"this is over the limit of {limits.RULE_FILE_LINES:,} lines. List fewer."
+        )
+    del text
+    blocks = [_check_lines(path, block) for block in read_blocks(path, encoding, _KEY)]
     lines = [line for block in blocks for line in block.lines]
-    if _JSON.match("".join(lines[:TITLE_ROWS])):
-        return _json_entries(path, "".join(lines))
     for separator in ",;\t ":
         rows = split_lines(lines[:TITLE_ROWS], separator)
         if any(map(_positions, rows)) and _is_table(rows):
@@ -70,7 +97,20 @@ def _entries(path: Path, blocks: list[Block]) -> Iterator[Entry]:
     return _line_entries(path, lines, spmf.names_in(path, blocks))
 
 
+def _check_lines(path: Path, block: Block) -> Block:
+    for number, line in enumerate(block.lines, block.first):
+        if len(line) > limits.RULE_LINE_LENGTH:
+            raise fault(
+                path,
+                f"a line is over the limit of {limits.RULE_LINE_LENGTH:,} characters. "
+                "Write one pattern a line.",
+                number,
+            )
+    return block
+
+
 def _json_entries(path: Path, text: str) -> Iterator[Entry]:
+    check_bounds(path, text, values=limits.RULE_FILE_VALUES)
     try:
         document = json.loads(text)
         entries = [json_items(entry["items"]) for entry in document.get("itemsets", ())]
@@ -80,7 +120,7 @@ def _json_entries(path: Path, text: str) -> Iterator[Entry]:
         ]
     except json.JSONDecodeError as error:
         raise fault(path, f"this is not JSON ({error.msg}). Mend it.", error.lineno) from None
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except (KeyError, TypeError, ValueError):
         raise fault(
             path,
             'JSON needs "itemsets", each with a list "items", or "rules", each with lists "if" '
@@ -111,7 +151,7 @@ def _is_table(rows: Sequence[Row]) -> bool:
 
 def _table_entries(path: Path, blocks: list[Block], separator: str) -> Iterator[Entry]:
     header: Row = ()
-    for chunk in read_chunks(path, blocks, separator):
+    for chunk in read_chunks(path, blocks, separator, limits.RULE_LINE_LENGTH):
         for number, row in enumerate(chunk.rows):
             if not header and _positions(row):
                 header = row
@@ -164,18 +204,20 @@ def _bracketed_items(cells: Sequence[str]) -> list[str] | None:
 
 
 def _line_entries(path: Path, lines: list[str], names: dict[str, str]) -> Iterator[Entry]:
-    texts = {
-        number: _SPMF_MEASURES.sub("", line).strip()
-        for number, line in enumerate(lines, 1)
-        if line.strip(f'{MARKS} "\r\n') and not _COMMENT.match(line)
-    }
     # One separator holds for the file, so that "whole milk" stays whole beside "tea,lemon".
-    separator = commonest_mark("".join(map(outside_quotes, texts.values()))) or " "
-    for number, text in texts.items():
+    marks = (_NOT_MARKS.sub("", outside_quotes(text)) for _, text in _texts(lines))
+    separator = commonest_mark("".join(marks)) or " "
+    for number, text in _texts(lines):
         items = _line_items(text, separator)
         if items is None:
             raise fault(path, "a bracket or a quote is not closed. Close it.", number)
         yield number, [names.get(item, item) for item in items]
+
+
+def _texts(lines: list[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, 1):
+        if line.strip(f'{MARKS} "\r\n') and not _COMMENT.match(line):
+            yield number, _SPMF_MEASURES.sub("", line).strip()
 
 
 def _line_items(text: str, separator: str) -> list[str] | None:

@@ -4,10 +4,11 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from pgveil.errors import InputError
 from pgveil.files.faults import fault, open_file
@@ -32,21 +33,46 @@ def read_blocks(
     path: Path, encoding: str, key: str = "source.encoding"
 ) -> Generator[Block, None, None]:
     """`key` is the job's key that sets the encoding."""
-    with open_file(path) as file:
+    with open_file(path) as file, _decoded(path, file, encoding, key) as stream:
         size = os.fstat(file.fileno()).st_size
-        data = gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
+        first = 1
+        while text := _read(path, stream, first):
+            _check(path, text, first, encoding, key)
+            # Files joined end to end have a byte order mark in the middle too.
+            lines = _split(text.replace("\ufeff", ""))
+            yield Block(lines, first, file.tell() / max(size, file.tell()))
+            first += len(lines)
+
+
+def read_text(path: Path, encoding: str, key: str, longest: int) -> str:
+    """The whole of a file that has at most `longest` characters."""
+    with open_file(path) as file, _decoded(path, file, encoding, key) as stream:
+        text = stream.read(longest + 1)
+    if len(text) > longest:
+        raise fault(path, f"its text is over the limit of {longest:,} characters. Shorten it.")
+    _check(path, text, 1, encoding, key)
+    return text.replace("\ufeff", "")
+
+
+def count_line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+@contextmanager
+def _decoded(path: Path, file: BinaryIO, encoding: str, key: str) -> Iterator[TextIO]:
+    data = gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
+    try:
         # Bytes that do not decode arrive as surrogates, so that their line can be named.
-        with io.TextIOWrapper(data, encoding, errors="surrogateescape", newline="") as stream:
-            first = 1
-            try:
-                while text := _read(path, stream, first):
-                    _check(path, text, first, encoding, key)
-                    # Files joined end to end have a byte order mark in the middle too.
-                    lines = _split(text.replace("\ufeff", ""))
-                    yield Block(lines, first, file.tell() / max(size, file.tell()))
-                    first += len(lines)
-            except UnicodeError:
-                raise _undecodable(path, None, encoding, key) from None
+        stream = io.TextIOWrapper(data, encoding, errors="surrogateescape", newline="")
+    except (LookupError, ValueError):
+        raise _undecodable(path, None, encoding, key) from None
+    try:
+        with stream:
+            yield stream
+    except UnicodeError:
+        raise _undecodable(path, None, encoding, key) from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise fault(path, f"cannot be read ({error}). Get a whole copy of the file.") from None
 
 
 def _split(text: str) -> list[str]:
@@ -54,22 +80,19 @@ def _split(text: str) -> list[str]:
 
 
 def _read(path: Path, stream: TextIO, first: int) -> str:
-    try:
-        text, rest = stream.read(_BLOCK), stream.readline(LINE_LENGTH)
-    except (OSError, EOFError, zlib.error) as error:
-        raise fault(path, f"cannot be read ({error}). Get a whole copy of the file.") from None
+    text, rest = stream.read(_BLOCK), stream.readline(LINE_LENGTH)
     if len(rest) == LINE_LENGTH:
         raise fault(
             path,
             f"a line is over the limit of {LINE_LENGTH:,} characters. Check the file's line ends.",
-            first + len(_split(text + "?")) - 1,
+            first + count_line_ends(text),
         )
     return text + rest
 
 
 def _check(path: Path, text: str, first: int, encoding: str, key: str) -> None:
     def line_of(position: int) -> int:
-        return first + len(_split(text[: position + 1])) - 1
+        return first + count_line_ends(text[:position])
 
     try:
         text.encode()

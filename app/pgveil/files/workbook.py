@@ -31,8 +31,8 @@ def read_chunks(path: Path, source: Source) -> Generator[Chunk, None, None]:
     if sheet.end is None:
         return
     height = sheet.end[0] + 1
-    values = islice(sheet.iter_rows(), source.skip, None)
-    done = source.skip
+    done = min(source.skip, height)
+    values = islice(sheet.iter_rows(), done, None)
     while rows := _text(list(islice(values, _CELLS // sheet.width + 1))):
         numbers = range(done + 1, done + len(rows) + 1)
         done += len(rows)

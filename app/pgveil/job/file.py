@@ -3,14 +3,16 @@
 import difflib
 import os
 import tomllib
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from pgveil import limits
 from pgveil.errors import InputError
+from pgveil.files.bounds import check_bounds
 from pgveil.job import model
 from pgveil.job.source import Section, Source
 from pgveil.suggest import nearest
@@ -39,6 +41,7 @@ _EXPECTED = {
 def read_job(path: Path, **hide: str | None) -> model.Job:
     """The job in a file. Keywords that are not None replace keys of its [hide] table."""
     document = _parse(path)
+    _check_lists(path, document)
     for name in ("source", "hide"):
         table = document.get(name)
         if isinstance(table, dict) and isinstance(table.get("file"), str):
@@ -62,15 +65,46 @@ def keys(section: type[Section]) -> list[str]:
     return [field.alias or name for name, field in section.model_fields.items()]
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> str:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal)
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(limits.JOB_FILE_LENGTH + 1)
     except OSError as error:
         raise InputError(f"Cannot read the job file {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(text) > limits.JOB_FILE_LENGTH:
+        raise InputError(
+            f"{path} is over the limit of {limits.JOB_FILE_LENGTH:,} characters for a job file. "
+            "Check the path, or move the patterns to hide.file."
+        )
+    return text
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    text = _read(path)
+    check_bounds(path, text, values=limits.JOB_FILE_VALUES, keys=limits.JOB_FILE_KEYS)
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    except InvalidOperation:
+        raise InputError(
+            f"{path}: a number is over the limit of {limits.DIGITS} digits. Correct its exponent."
+        ) from None
+
+
+def _check_lists(path: Path, value: object) -> None:
+    """Pydantic would build a model or an error for every entry."""
+    if not isinstance(value, list | dict):
+        return
+    if len(value) > limits.JOB_LIST_LENGTH:
+        raise InputError(
+            f"{path}: a list or table is over the limit of {limits.JOB_LIST_LENGTH:,} entries. "
+            f"A job may have {limits.PATTERN_COUNT:,} patterns."
+        )
+    for entry in value.values() if isinstance(value, dict) else value:
+        _check_lists(path, entry)
 
 
 def _explain(path: Path, fault: ErrorDetails) -> InputError:

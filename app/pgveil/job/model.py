@@ -3,13 +3,13 @@
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, FailFast, Field, PlainValidator
 
 from pgveil import limits
 from pgveil.job.source import Names, Section, Source
-from pgveil.job.thresholds import parse_below, parse_percentage, parse_threshold
+from pgveil.job.thresholds import exact, parse_below, parse_percentage, parse_threshold
 from pgveil.policy import Chance, Threshold
 
 Strategy = Literal["scs", "preserve", "fewest", "iga", "swa"]
@@ -29,7 +29,13 @@ def _item(value: object) -> str:
 def _sensitivity(value: object) -> Fraction:
     if not isinstance(value, int | Decimal) or not Decimal(value).is_finite() or value < 0:
         raise ValueError("must be true, false or a number from 0 up")
-    return Fraction(value)
+    return exact(Decimal(value))
+
+
+def _few(items: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(items)) > limits.PATTERN_LENGTH:
+        raise ValueError(f"has more items than the limit of {limits.PATTERN_LENGTH}")
+    return items
 
 
 def _identifier(name: str) -> str:
@@ -46,8 +52,10 @@ def _pattern(value: object) -> object:
     return value
 
 
+T = TypeVar("T")
+Many = Annotated[tuple[T, ...], FailFast()]  # only one error is reported, and each takes memory
 Item = Annotated[str, PlainValidator(_item)]
-Items = Annotated[tuple[Item, ...], Field(min_length=1)]
+Items = Annotated[Many[Item], Field(min_length=1), AfterValidator(_few)]
 Below = Annotated[Threshold | Chance, PlainValidator(parse_below)]
 Percentage = Annotated[Fraction, PlainValidator(parse_percentage)]
 
@@ -67,12 +75,12 @@ class GivenRule(Section):
 class Hide(Section):
     below: Below | None = None
     strategy: Strategy = "scs"
-    patterns: tuple[Annotated[GivenPattern, BeforeValidator(_pattern)], ...] = ()
-    rules: tuple[GivenRule, ...] = ()
+    patterns: Many[Annotated[GivenPattern, BeforeValidator(_pattern)]] = ()
+    rules: Many[GivenRule] = ()
     file: Path | None = None
     encoding: str = "utf-8"
-    absent: tuple[Item, ...] = ()
-    same: tuple[Annotated[tuple[Item, ...], Field(min_length=2)], ...] = ()
+    absent: Many[Item] = ()
+    same: Many[Annotated[Many[Item], Field(min_length=2)]] = ()
     variants: Literal["same", "different"] | None = None
 
 

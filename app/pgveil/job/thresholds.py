@@ -6,18 +6,26 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
 
+from pgveil import limits
 from pgveil.errors import InputError
 from pgveil.policy import Chance, Count, Share, Threshold
 
 T = TypeVar("T")
 
 
+def exact(number: Decimal) -> Fraction:
+    """A finite number as a fraction, which spells out every digit that an exponent stands for."""
+    if number.adjusted() >= limits.DIGITS or -int(number.as_tuple().exponent) > limits.DIGITS:
+        raise ValueError(f"is over the limit of {limits.DIGITS} digits on a side of the point")
+    return Fraction(number)
+
+
 def parse_percentage(value: object) -> Fraction:
     """A percentage above 0 and at most 100, as a fraction."""
-    match = re.fullmatch(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*%\s*", str(value))
+    match = re.fullmatch(r"\s*([0-9]++\.?[0-9]*+|\.[0-9]+)\s*%\s*", str(value))
     if not match:
         raise ValueError('must be a percentage in quotes, such as "30%"')
-    share = Fraction(match[1]) / 100
+    share = exact(Decimal(match[1])) / 100
     if not 0 < share <= 1:
         raise ValueError("must be above 0% and at most 100%")
     return share
@@ -31,7 +39,7 @@ def parse_threshold(value: object) -> Threshold:
         if int(text) < 1:
             raise ValueError("must be at least 1")
         return Count(int(text))
-    if re.fullmatch(r"[0-9]*\.[0-9]+", text) and (number := Decimal(text)):
+    if re.fullmatch(r"[0-9]*\.[0-9]+", text) and exact(number := Decimal(text)):
         raise ValueError(f"is ambiguous as {text}: write {_spellings(number)}")
     raise ValueError('must be a count such as 40 or a percentage such as "0.1%"')
 

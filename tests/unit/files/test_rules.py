@@ -116,8 +116,8 @@ def test_faults_are_named(tmp_path, text, cause):
         patterns(tmp_path, text)
 
 
-def test_the_limit_counts_distinct_patterns(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "PATTERN_COUNT", 1)
+def test_the_limit_counts_every_rule_as_the_job_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PATTERN_COUNT", 2)
     assert len(patterns(tmp_path, "a ==> b\nb ==> a\n")) == 2
-    with pytest.raises(InputError, match="over the limit"):
-        patterns(tmp_path, "a b\na c\n")
+    with pytest.raises(InputError, match="line 3: this is over the limit of 2 patterns"):
+        patterns(tmp_path, "a b\n" * 9)
