@@ -9,6 +9,7 @@ from pgveil.database import connection as connections
 from pgveil.database.connection import connect, describe
 from pgveil.database.location import locate
 from pgveil.errors import DatabaseError
+from support.jobs import command
 from support.postgres import execute, fresh_database, with_parameters
 
 PROMPT = """
@@ -33,6 +34,37 @@ def test_a_connection_is_named_and_closed(database):
 def test_the_users_own_timeout_stands(database):
     with connect(locate(with_parameters(database.url, connect_timeout=3), None)) as connection:
         assert connection.info.get_parameters()["connect_timeout"] == "3"
+
+
+def define_service(folder, monkeypatch, **parameters):
+    path = folder / "services.conf"
+    path.write_text("[shop]\n" + "".join(f"{key}={value}\n" for key, value in parameters.items()))
+    monkeypatch.setenv("PGSERVICEFILE", str(path))
+
+
+@pytest.mark.parametrize(
+    ("option", "timeout"), [(None, "33"), ("service=shop", "33"), ("connect_timeout=4", "4")]
+)
+def test_a_service_files_settings_stand(database, tmp_path, monkeypatch, option, timeout):
+    own = {"connect_timeout": 33, "keepalives_idle": 7}
+    define_service(tmp_path, monkeypatch, **conninfo_to_dict(database.url), **own)
+    if option != "service=shop":
+        monkeypatch.setenv("PGSERVICE", "shop")
+    monkeypatch.setenv("PGCONNECT_TIMEOUT", "5")
+    monkeypatch.setenv("PGHOST", f"{tmp_path}/a,{tmp_path}/b")  # the service's host comes first
+    with connect(locate(option, None)) as connection:
+        used = connection.info.get_parameters()
+    names = ("connect_timeout", "keepalives_idle", "keepalives_count")
+    assert [used[name] for name in names] == [timeout, "7", "6"]
+
+
+def test_a_service_files_timeout_is_enforced(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        host, port = silent.getsockname()
+        define_service(tmp_path, monkeypatch, host=host, port=port, connect_timeout=2)
+        monkeypatch.setenv("PGCONNECT_TIMEOUT", "600")
+        done = command("status", "--database", "service=shop", timeout=60)
+    assert "timeout expired" in done.stderr
 
 
 def test_an_unreachable_server_is_explained():

@@ -18,8 +18,27 @@ from pgveil.database.connection import connect, describe
 from pgveil.database.embedded_cluster import Cluster
 from pgveil.database.location import locate
 from pgveil.errors import DatabaseError
+from support import jobs
 from support.postgres import execute, with_parameters
 
+FOR_ANOTHER_SERVER = {
+    "PGCHANNELBINDING": "require",
+    "PGCONNECT_TIMEOUT": "soon",
+    "PGDATABASE": "shop",
+    "PGGEQO": "off",
+    "PGGSSENCMODE": "require",
+    "PGHOSTADDR": "127.0.0.1",
+    "PGOPTIONS": "-c role=ann",
+    "PGPORT": "1",
+    "PGREQUIREAUTH": "scram-sha-256",
+    "PGREQUIREPEER": "ann",
+    "PGSERVICE": "missing",
+    "PGSSLMODE": "verify-full",
+    "PGSSLNEGOTIATION": "direct",
+    "PGTARGETSESSIONATTRS": "standby",
+    "PGTZ": "Asia/Tokyo",
+    "PGUSER": "ann",
+}
 COMMAND = """
 import sys
 from pgveil.database import connection, location
@@ -91,10 +110,19 @@ def test_the_server_is_private_and_durable(home):
     assert (settings["server_encoding"], collation) == ("UTF8", [("C",)])
 
 
-def test_libpq_variables_do_not_mislead_it(home, monkeypatch):
-    for name, value in {"PGPORT": "1", "PGUSER": "ann", "PGHOSTADDR": "127.0.0.1"}.items():
+def test_libpq_variables_do_not_reach_it(home, monkeypatch):
+    for name, value in FOR_ANOTHER_SERVER.items():
         monkeypatch.setenv(name, value)
-    assert query("SELECT current_user") == ("pgveil",)
+    before = dict(os.environ)
+    asked = "SELECT current_user, current_setting('TimeZone'), current_setting('geqo')"
+    with connect(locate("embedded", None)) as connection:
+        assert dict(os.environ) == before
+        assert connection.execute(asked).fetchone() == ("pgveil", "UTC", "on")
+        assert embedded.status() is not None
+        done = jobs.command("sql", "--database", "embedded", input=f"{asked};", timeout=120)
+    assert "pgveil|UTC|on" in done.stdout.replace(" ", ""), done.stderr
+    assert embedded.status() is None
+    assert dict(os.environ) == before
 
 
 def test_commands_that_start_together_share_one_server():

@@ -1,20 +1,28 @@
 """Connections to the database that a command has located."""
 
-import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg import pq
+from psycopg.conninfo import make_conninfo
 
+from pgveil.database.embedded_environment import ENVIRONMENT_LOCK, without_libpq_variables
 from pgveil.database.home import home
 from pgveil.database.location import Location
 from pgveil.errors import DatabaseError
 
 OLDEST_SERVER = 14
-_CONNECT_TIMEOUT = 10  # seconds
-_KEEPALIVES = {"keepalives_idle": 60, "keepalives_interval": 10, "keepalives_count": 6}
+_DEFAULTS = {
+    "fallback_application_name": "pgveil",
+    "connect_timeout": "10",  # seconds
+    "keepalives_idle": "60",
+    "keepalives_interval": "10",
+    "keepalives_count": "6",
+}
+# psycopg acts on these itself, and looks for them in the environment but not in a service file.
+_READ_BY_PSYCOPG = ("connect_timeout", "host", "hostaddr", "port")
 
 
 @contextmanager
@@ -34,13 +42,17 @@ def connect(location: Location) -> Iterator[psycopg.Connection[Any]]:
 def reaching(location: Location) -> Iterator[str]:
     """A libpq string that is good until the end of the block. It may hold a password."""
     if location.conninfo is not None:
-        yield _with_defaults(location.conninfo)
+        yield _with_defaults(location.conninfo, location)
         return
     from pgveil.database import embedded  # its imports would slow every other command
 
     with embedded.running(home()) as url:
-        # Left unset, PGHOSTADDR would lead to some other server.
-        yield _with_defaults(make_conninfo(url, hostaddr=""))
+        yield _with_defaults(url, location)
+
+
+def environment_for(location: Location) -> AbstractContextManager[object]:
+    """A short block in which the environment is as libpq should see it for this database."""
+    return without_libpq_variables() if location.embedded else ENVIRONMENT_LOCK
 
 
 def describe(connection: psycopg.Connection[Any], location: Location) -> str:
@@ -51,16 +63,28 @@ def describe(connection: psycopg.Connection[Any], location: Location) -> str:
     return f"{info.dbname} on {info.host}:{info.port}"
 
 
-def _with_defaults(conninfo: str) -> str:
-    defaults: dict[str, Any] = {"fallback_application_name": "pgveil", **_KEEPALIVES}
-    if "PGCONNECT_TIMEOUT" not in os.environ:
-        defaults["connect_timeout"] = _CONNECT_TIMEOUT
-    return make_conninfo("", **(defaults | conninfo_to_dict(conninfo)))
+def _with_defaults(conninfo: str, location: Location) -> str:
+    with environment_for(location):
+        given = _given(conninfo)
+    kept = {name: given[name] for name in (*_DEFAULTS, *_READ_BY_PSYCOPG) if name in given}
+    return make_conninfo(conninfo, **(_DEFAULTS | kept))
+
+
+def _given(conninfo: str) -> dict[str, str]:
+    """What libpq makes of the string, the service file and the environment together."""
+    # It tells this only of a connection. With such an sslmode, it gives up before opening a socket.
+    unopened = pq.PGconn.connect_start(make_conninfo(conninfo, sslmode="invalid").encode())
+    try:
+        options = unopened.info
+    finally:
+        unopened.finish()
+    return {one.keyword.decode(): one.val.decode(errors="replace") for one in options if one.val}
 
 
 def _open(conninfo: str, location: Location) -> psycopg.Connection[Any]:
     try:
-        return psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
+        with environment_for(location):
+            return psycopg.connect(conninfo, autocommit=True, client_encoding="UTF8")
     except psycopg.Error as error:
         reason = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
         raise DatabaseError(

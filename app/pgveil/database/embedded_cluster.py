@@ -15,6 +15,7 @@ from urllib.parse import quote, urlencode
 from psycopg import pq
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from pgveil.database.embedded_environment import without_libpq_variables
 from pgveil.database.embedded_programs import MAJOR, as_account, server_account, server_program
 from pgveil.errors import DatabaseError
 
@@ -160,8 +161,9 @@ class Cluster:
     def _answers(self) -> bool:
         if not self._url.exists():
             return False
-        conninfo = make_conninfo(self.url, hostaddr="", connect_timeout=5)
-        return pq.PGconn.ping(conninfo.encode()) == pq.Ping.OK
+        conninfo = make_conninfo(self.url, connect_timeout=5)
+        with without_libpq_variables():
+            return pq.PGconn.ping(conninfo.encode()) == pq.Ping.OK
 
     def _has_processes(self) -> bool:
         if not _POSIX:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from pgveil.database.embedded_environment import ENVIRONMENT_LOCK
 from pgveil.database.home import home
 from pgveil.errors import InputError
 
@@ -37,7 +38,9 @@ def locate(option: str | None, job_database: str | None) -> Location:
         return _named(job_database, "the job's `database`")
     if url := os.environ.get("DATABASE_URL"):
         return _named(url, "DATABASE_URL")
-    if variables := [name for name in _LIBPQ_VARIABLES if os.environ.get(name)]:
+    with ENVIRONMENT_LOCK:
+        variables = [name for name in _LIBPQ_VARIABLES if os.environ.get(name)]
+    if variables:
         return Location(f"the database named by {' and '.join(variables)}", "")
     return _embedded()
 

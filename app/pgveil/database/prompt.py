@@ -7,7 +7,7 @@ import subprocess
 
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from pgveil.database.connection import connect, reaching
+from pgveil.database.connection import connect, environment_for, reaching
 from pgveil.database.embedded_programs import program
 from pgveil.database.location import Location
 from pgveil.errors import DatabaseError
@@ -17,7 +17,8 @@ def prompt(location: Location) -> int:
     """Run psql on the database until the user leaves it, and return its exit code."""
     with reaching(location) as conninfo:
         parameters = conninfo_to_dict(conninfo)
-        environment = dict(os.environ)
+        with environment_for(location):
+            environment = dict(os.environ)
         # Any user can read another's command line.
         parameters.pop("sslpassword", None)
         if password := parameters.pop("password", None):
