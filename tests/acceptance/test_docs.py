@@ -13,6 +13,7 @@ from support.postgres import execute
 
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     *sorted(ROOT.glob("[a-z]*/README.md")),
     *sorted(ROOT.glob("docs/*.md")),
 ]
