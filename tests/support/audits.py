@@ -1,9 +1,9 @@
 """Audits of plain lists of baskets."""
 
-from pgveil.auditing.assess import assess
+from pgveil.auditing.metrics import assess
 from pgveil.policy import Count
 from support.brute_force import as_arrays
-from support.situations import make_policy
+from support.planner_inputs import make_policy
 
 
 def audit_of(source, release, patterns, targets=None, min_support=None, **options):

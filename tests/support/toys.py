@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from pgveil.policy import Chance, Share
-from support.situations import Rule
+from support.planner_inputs import Rule
 
 
 def random_baskets(rng, items, count):

@@ -5,14 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
-from pgveil.hiding.arrays import Positions
-from pgveil.hiding.situation import Numbers, Worth
+from pgveil.mining.arrays import Numbers, Positions
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
 from pgveil.policy import Itemset
+
+
+@dataclass(frozen=True)
+class Worth:
+    """The data whose frequent itemsets are worth keeping: the source less earlier victims."""
+
+    baskets: Baskets
+    min_support: int
+    transactions: Numbers  # for each sensitive transaction, its basket
+    items: Numbers  # for each restrictive item, its number in the baskets
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """What a strategy is given, and what it returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.arrays import among, joined
 from pgveil.hiding.keepable import Keepable
-from pgveil.hiding.situation import Numbers
-from pgveil.mining.arrays import Mask
+from pgveil.mining.arrays import Mask, Numbers, find, joined
 from pgveil.policy import Itemset
 
 
@@ -70,7 +68,7 @@ class Problem:
 
     def options(self, items: Itemset, transactions: Numbers) -> Mask:
         """For each transaction and each of the items, whether that row may be deleted."""
-        return np.column_stack([among(transactions, self.deletable[item]) for item in items])
+        return np.column_stack([find(self.deletable[item], transactions) >= 0 for item in items])
 
     def after(self, victims: Victims) -> "Problem":
         """What is left to do once these rows are deleted."""
@@ -79,7 +77,7 @@ class Problem:
         for demand in self.demands:
             whole = np.ones(len(demand.holders), np.bool_)
             for item in filter(gone.__contains__, demand.items):
-                whole &= ~among(demand.holders, gone[item])
+                whole &= find(gone[item], demand.holders) < 0
             excess = max(demand.excess - int(np.count_nonzero(~whole)), 0)
             holders, breakable = demand.holders[whole], demand.breakable[whole]
             demands.append(replace(demand, holders=holders, breakable=breakable, excess=excess))
@@ -88,6 +86,3 @@ class Problem:
     def weights(self) -> NDArray[np.float64]:
         """What deleting a row of each item weighs."""
         return np.array([float(1 / value) if value else 0.0 for value in self.sensitivities])
-
-
-Strategy = Callable[[Problem], Victims]

@@ -1,6 +1,6 @@
 """Array idioms that the miner and the audit share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.signedinteger[Any]]
+Numbers = NDArray[np.int32]  # of items, patterns or transactions
+Positions = NDArray[np.int64]  # in another array
 Mask = NDArray[np.bool_]
 
 BLOCK = 1 << 17  # array entries handled at once: enough to repay a call, few enough to stay cached
@@ -68,3 +70,16 @@ def find(keys: Integers, wanted: Integers) -> NDArray[np.int64]:
         return np.full(wanted.shape, -1, np.int64)
     places = np.searchsorted(keys, wanted)
     return np.where(keys.take(places, mode="clip") == wanted, places, -1)
+
+
+def joined(arrays: Iterable[Numbers]) -> Numbers:
+    return np.concatenate([np.empty(0, np.int32), *arrays], dtype=np.int32)
+
+
+def inverted(itemsets: Iterable[Iterable[int]], item_count: int) -> list[list[int]]:
+    """For each item, the positions of the itemsets that hold it."""
+    positions: list[list[int]] = [[] for _ in range(item_count)]
+    for position, itemset in enumerate(itemsets):
+        for item in itemset:
+            positions[item].append(position)
+    return positions

@@ -9,7 +9,7 @@ from pgveil.mining.arrays import BLOCK, Integers, places_of
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import bit_matrix, count_bits
 from pgveil.mining.itemsets import Itemsets
-from pgveil.mining.tails import Tails
+from pgveil.mining.projection import Tails
 
 MATRIX_BITS = 1 << 28
 MATRIX_TAILS = 1 << 14

@@ -19,7 +19,7 @@ from pgveil.mining.arrays import BLOCK, Integers, blocks, offsets, pairs, places
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import Bits, bit_matrix, count_bits, width
 from pgveil.mining.itemsets import Itemsets, Table
-from pgveil.mining.tails import Tails
+from pgveil.mining.projection import Tails
 
 WORDS_PER_ROW = 12  # projecting one row takes as long as intersecting this many words
 

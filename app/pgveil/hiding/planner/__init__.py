@@ -1,0 +1,1 @@
+"""Works out what a strategy must hide, given the targets and what earlier runs published."""

@@ -1,0 +1,106 @@
+"""The restrictive rows of the sensitive transactions, and what has become of each."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.hiding.planner.inputs import Situation, State
+from pgveil.hiding.problem import Victims
+from pgveil.mining.arrays import Numbers, find, inverted, joined
+from pgveil.policy import Itemset
+
+Marks = NDArray[np.uint8]
+
+# A row has one mark, and an occurrence the marks of all its rows. A published row of
+# sensitivity 0 has none: nothing can happen to it.
+FREE = 1  # unpublished, and the strategy may delete it
+SPARED = 2  # unpublished, of sensitivity 0
+RETRACTABLE = 4
+RETRACTED = 8
+HIDDEN = 16
+RETURNING = 32  # retracted by an earlier run, and back unless this one deletes it again
+ABSENT = 64
+UNPUBLISHED = FREE | SPARED
+
+
+class World(IntEnum):
+    """What a reader may look at. The value has the marks of the rows that are out of sight."""
+
+    MERGED = HIDDEN
+    CURRENT = HIDDEN | RETRACTED | ABSENT
+
+
+class Rows:
+    """Stored by item, beside `Situation.item_holders`."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.transactions = situation.item_holders
+        self._transaction_count = len(situation.sizes)
+        self.before = [
+            _marks(states, deletable=sensitivity > 0)
+            for states, sensitivity in zip(
+                situation.item_states, situation.policy.sensitivities, strict=True
+            )
+        ]
+        self.marks = [marks.copy() for marks in self.before]
+
+    def marked(self, mark: int) -> list[Numbers]:
+        """For each item, the transactions where its row has the mark."""
+        return [
+            transactions[marks & mark > 0]
+            for transactions, marks in zip(self.transactions, self.marks, strict=True)
+        ]
+
+    def holders(self, itemset: Itemset) -> Numbers:
+        """The sensitive transactions that hold the itemset in the source."""
+        holders, *others = sorted((self.transactions[item] for item in itemset), key=len)
+        for other in others:
+            holders = holders[find(other, holders) >= 0]
+        return holders
+
+    def read(
+        self, itemsets: Sequence[Itemset], holders: Sequence[Numbers]
+    ) -> Iterator[tuple[int, Marks]]:
+        """For each item of each itemset: the itemset's position, and the marks in its holders."""
+        spread = np.zeros(self._transaction_count, np.uint8)
+        for item, positions in enumerate(inverted(itemsets, len(self.marks))):
+            if positions:
+                spread[self.transactions[item]] = self.marks[item]
+            for position in positions:
+                yield position, spread.take(holders[position])
+
+    def combined(self, itemsets: Sequence[Itemset], holders: Sequence[Numbers]) -> list[Marks]:
+        """For each itemset, the marks of each of its occurrences."""
+        combined = [np.zeros(len(transactions), np.uint8) for transactions in holders]
+        for position, marks in self.read(itemsets, holders):
+            combined[position] |= marks
+        return combined
+
+    def delete(self, victims: Victims) -> None:
+        for item, transactions in victims.by_item().items():
+            rows = self.transactions[item].searchsorted(transactions)
+            unpublished = self.before[item][rows] & UNPUBLISHED
+            self.marks[item][rows] = np.where(unpublished, HIDDEN, RETRACTED)
+
+    def victims(self, mark: int = UNPUBLISHED | RETRACTABLE | RETURNING) -> Victims:
+        """The rows that had the mark before this run and that it has deleted."""
+        parts = [
+            transactions[(marks != before) & (before & mark > 0)]
+            for transactions, marks, before in zip(
+                self.transactions, self.marks, self.before, strict=True
+            )
+        ]
+        items = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts])
+        return Victims(joined(parts), items)
+
+
+def _marks(states: NDArray[np.uint8], *, deletable: bool) -> Marks:
+    table = np.empty(max(State) + 1, np.uint8)
+    table[State.NEW] = FREE if deletable else SPARED
+    table[State.PUBLISHED] = RETRACTABLE if deletable else 0
+    table[State.HIDDEN] = HIDDEN
+    table[State.RETRACTED] = RETURNING
+    table[State.ABSENT] = ABSENT
+    return table[states]

@@ -1,0 +1,22 @@
+"""Which of a pattern's items should go, where its kind of target makes a difference."""
+
+from pgveil.hiding.planner.inputs import Situation
+from pgveil.policy import Chance, Confidence, Itemset, Pattern
+
+
+def preferred(pattern: Pattern, situation: Situation) -> Itemset:
+    """The items to take victims from, for as long as they have rows that may be deleted."""
+    sensitivities = situation.policy.sensitivities
+    choices = tuple(item for item in pattern.items if sensitivities[item])
+    for target in pattern.targets:
+        if isinstance(target, Confidence):
+            # Deleting from the antecedent lowers both sides of the ratio.
+            choices = tuple(item for item in choices if item not in target.antecedent) or choices
+    if Chance() not in pattern.targets:
+        return choices
+    # If several items shared the deletions, every subset would stay common and so predict the
+    # pattern: a hole. With the rarest item alone, the subsets that hold it fall in step. A pair
+    # has no such subsets, and reaches chance soonest by losing its commoner item.
+    sign = -1 if len(pattern.items) == 2 else 1
+    supports = situation.item_supports
+    return (min(choices, key=lambda item: (-sensitivities[item], sign * int(supports[item]))),)

@@ -1,0 +1,1 @@
+"""The ways to choose victims. `registry.py` lists them."""

@@ -1,0 +1,1 @@
+"""The strategy `fewest`. Start with `optimum.py`."""

@@ -1,0 +1,41 @@
+"""Oliveira and Zaiane's two algorithms, which the paper compares itself with."""
+
+from collections import Counter
+
+import numpy as np
+
+from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.strategies.cover import Sanitizer
+from pgveil.hiding.strategies.scs import scs
+
+
+def swa(problem: Problem) -> Victims:
+    """The Sliding Window Algorithm (Oliveira and Zaiane), with all the data as its window.
+
+    It also deletes the item that the transaction's patterns share most, but takes the shortest
+    transactions first. Its random choice between equals is the round robin here.
+    """
+    return scs(problem, key=problem.sizes)
+
+
+def iga(problem: Problem) -> Victims:
+    """The Item Grouping Algorithm (Oliveira and Zaiane).
+
+    Patterns that share an item form a group, and all lose that item. A pattern belongs to the
+    largest of its groups; between equals, to that of the rarest item.
+    """
+    groups = Counter(item for demand in problem.demands for item in demand.items)
+    merit = [value * groups[item] for item, value in enumerate(problem.sensitivities)]
+    ranking = sorted(groups, key=lambda item: (-merit[item], problem.item_supports[item], item))
+    return by_ranking(problem, ranking)
+
+
+def by_ranking(problem: Problem, ranking: list[int]) -> Victims:
+    """Always delete the item that comes first in the ranking."""
+    merit = np.ones(len(problem.deletable), np.int64)
+    merit[ranking] += np.arange(len(ranking), 0, -1)
+    sanitizer = Sanitizer(problem)
+    for pattern in range(len(problem.demands)):
+        for batch in sanitizer.batches(pattern):
+            sanitizer.delete(batch, ((batch.sensitivity > 0) * merit[batch.choices]).argmax(axis=1))
+    return sanitizer.victims()

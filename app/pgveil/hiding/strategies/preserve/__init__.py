@@ -1,0 +1,1 @@
+"""The strategy `preserve`. Start with `search.py`."""

@@ -1,0 +1,114 @@
+"""The itemsets that a problem puts at risk, as bits: 64 itemsets to a word."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.problem import Problem
+from pgveil.hiding.strategies.victim_graph import Incidence
+from pgveil.mining.arrays import Integers, Numbers, Positions, offsets, places_of
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.bits import Bits, bit_matrix
+from pgveil.mining.counting import count_supports
+from pgveil.mining.itemsets import Itemsets
+
+BLOCK_WORDS = 1 << 18
+
+# Beyond any of these, a random sample of the itemsets stands for them all.
+MOST_ITEMSETS = 1 << 17
+MOST_WORDS_STORED = 1 << 23
+MOST_WORDS_BUILT = 1 << 27
+
+Indexes = NDArray[np.uint32]
+
+
+class Stakes(NamedTuple):
+    """A transaction lists only the words in which it holds an itemset."""
+
+    slack: Numbers  # for each itemset, how many holders it can lose and stay frequent
+    item_bits: Bits  # restrictive item x word: the itemsets that contain the item
+    transaction_starts: Positions  # cuts the next two
+    words: Indexes
+    bits: Bits  # the itemsets that the transaction holds
+
+
+def stakes_of(problem: Problem, graph: Incidence, keepable: Keepable) -> Stakes | None:
+    """None if no choice of victims can lose an itemset."""
+    earlier, restrictive = problem.earlier, keepable.worth.items
+    slack = keepable.slack(earlier.transactions, earlier.items)
+    baskets = keepable.baskets(earlier.transactions, earlier.items)
+    baskets = baskets.keeping(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
+    threats = np.zeros(baskets.item_count, np.int64)
+    for demand in problem.demands:
+        threats[restrictive[list(demand.choices)]] += demand.excess
+    at_risk = _at_risk(keepable.itemsets, slack, threats, baskets)
+    if not len(at_risk):
+        return None
+    itemsets = keepable.itemsets.select(at_risk)
+    items = np.unique(itemsets.items)
+    items = items[np.argsort(baskets.item_supports()[items], kind="stable")]
+    table = _table(itemsets, places_of(items, baskets.item_count))
+    # Itemsets with the same rare items share a word, so that a transaction needs few words.
+    order = np.lexsort(table.T[::-1])
+    members = Baskets(itemsets.starts, itemsets.items, baskets.item_count).select(order)
+    return Stakes(
+        slack[at_risk[order]].astype(np.int32),
+        bit_matrix(members.among(restrictive), np.arange(len(order))),
+        *_words(table[order], baskets.among(items)),
+    )
+
+
+def _at_risk(itemsets: Itemsets, slack: Integers, threats: Integers, baskets: Baskets) -> Integers:
+    """The itemsets that more victims could hit, and more baskets hold, than their slack."""
+    threatened = np.add.reduceat(threats[itemsets.items], itemsets.starts[:-1]) > slack
+    numbers = np.flatnonzero(threatened & (slack >= 0))
+    holders = count_supports(itemsets.select(numbers), baskets)
+    risky = holders > slack[numbers]
+    numbers = numbers[risky]
+    built = len(baskets) * len(numbers) // 64
+    stored = min(built, int(holders[risky].sum()))
+    load = max(len(numbers) / MOST_ITEMSETS, stored / MOST_WORDS_STORED, built / MOST_WORDS_BUILT)
+    return np.random.default_rng(0).permutation(numbers)[: math.ceil(len(numbers) / max(load, 1))]
+
+
+def _table(itemsets: Itemsets, ranks: Integers) -> Integers:
+    """The rising ranks of each itemset's items. A short one repeats an item to fill its row."""
+    columns = np.minimum(np.arange(itemsets.lengths.max()), itemsets.lengths[:, None] - 1)
+    return np.sort(ranks[itemsets.items[itemsets.starts[:-1, None] + columns]], axis=1)
+
+
+def _words(table: Integers, baskets: Baskets) -> tuple[Positions, Indexes, Bits]:
+    step = 64 * math.ceil(BLOCK_WORDS / max(len(table), baskets.item_count))
+    counts, words, bits = [], [], []
+    for first in range(0, len(baskets), step):
+        held = _held(table, baskets.between(first, first + step))
+        holders, places = np.nonzero(held)
+        counts.append(np.bincount(holders, minlength=len(held)))
+        words.append(places.astype(np.uint32))
+        bits.append(held[holders, places])
+    return offsets(np.concatenate(counts)), np.concatenate(words), np.concatenate(bits)
+
+
+def _held(table: Integers, baskets: Baskets) -> Bits:
+    """Basket x word: the itemsets of the table that the basket holds."""
+    by_item = bit_matrix(baskets, np.arange(len(baskets)))
+    holders = np.zeros((math.ceil(len(table) / 64) * 64, by_item.shape[1]), np.uint64)
+    holders[: len(table)] = by_item[table[:, 0]]
+    for column in table.T[1:]:
+        holders[: len(table)] &= by_item[column]
+    return _transposed(holders)[: len(baskets)]
+
+
+def _transposed(bits: Bits) -> Bits:
+    """Each square of 64 x 64 bits swaps its off-diagonal quarters, and so do they, and so on."""
+    squares = bits.reshape(-1, 64, bits.shape[1]).transpose(1, 2, 0).copy()
+    for side in (32, 16, 8, 4, 2, 1):
+        halves = squares.reshape(32 // side, 2, -1)
+        upper, lower = halves[:, 0], halves[:, 1]
+        swapped = (upper >> side ^ lower) & (2**64 - 1) // (2**side + 1)
+        lower ^= swapped
+        upper ^= swapped << side
+    return squares.transpose(1, 0, 2).reshape(-1, squares.shape[2])

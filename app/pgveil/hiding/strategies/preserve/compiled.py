@@ -1,0 +1,63 @@
+"""How the search is compiled, and the few primitives that it needs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.mining.arrays import Positions
+
+F = TypeVar("F", bound=Callable[..., object])
+
+Dice = NDArray[np.uint64]
+"""The one word of state of a random generator."""
+
+# Numba compiles a function again for each width of integer, and turns mixed signs into floats.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
+
+# No kernel allocates, and counting references to their many arrays would take most of the time.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """A function that compiled code calls."""
+    return cast(F, numba.extending.register_jitable(**_OPTIONS, forceinline=True)(function))
+
+
+def entry(function: F) -> F:
+    """A compiled function that Python calls. Its machine code is kept for the next run."""
+    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+popcount: Callable[[int], int] = numba.extending.intrinsic(_popcount)
+
+
+@kernel
+def lowest_bit(word: int) -> int:
+    """The place of the lowest bit that is set."""
+    return unsigned(popcount(~word & (word - unsigned(1))))
+
+
+@kernel
+def roll(dice: Dice, sides: int) -> int:
+    """A number below `sides`, from the high half of Knuth's 64-bit congruential generator."""
+    dice[0] = dice[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+    return signed((dice[0] >> unsigned(32)) * unsigned(sides) >> unsigned(32))
+
+
+@kernel
+def any_of(starts: Positions, run: int, dice: Dice) -> int:
+    """A random position in one of the runs that `starts` cuts."""
+    return signed(starts[run] + roll(dice, starts[run + 1] - starts[run]))

@@ -1,0 +1,45 @@
+"""The paper's algorithm, and the two that it compares itself with."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.strategies.cover import Sanitizer, Scores
+from pgveil.mining.arrays import Numbers
+
+
+def scs(problem: Problem, *, key: Numbers | None = None) -> Victims:
+    """Sensitivity Cost Sanitization (Cynthia Selvi and Mohamed Shanavas)."""
+    sanitizer = Sanitizer(problem)
+    for pattern in range(len(problem.demands)):  # by falling support
+        round_robin = RoundRobin()
+        for batch in sanitizer.batches(pattern, key=key):  # by falling degree, then size
+            victims = round_robin.greatest(batch.sensitivity * batch.cover())
+            sanitizer.delete(batch, victims)  # lowers the support of every pattern it breaks
+    return sanitizer.victims()
+
+
+class RoundRobin:
+    """One pattern's pointer into its items."""
+
+    def __init__(self) -> None:
+        self._pointer = 0
+
+    def greatest(self, scores: Scores) -> NDArray[np.uint8]:
+        """Each row's greatest score; of equals, the first at or after the pointer, wrapping round.
+
+        The pointer moves past every item taken, tie or not.
+        """
+        width = scores.shape[1]
+        tied = scores == scores.max(axis=1, keepdims=True)
+        first = np.empty(tied.shape, np.uint8)  # for each row and each place of the pointer
+        following = tied.argmax(axis=1)
+        for place in reversed(range(width)):
+            following = first[:, place] = np.where(tied[:, place], place, following)
+        table, taken, pointer = first.tobytes(), bytearray(), self._pointer
+        for row in range(0, len(table), width):
+            item = table[row + pointer]
+            taken.append(item)
+            pointer = (item + 1) % width
+        self._pointer = pointer
+        return np.frombuffer(taken, np.uint8)

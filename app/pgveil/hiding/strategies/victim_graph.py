@@ -1,0 +1,98 @@
+"""Which row breaks which occurrence: the part of a problem that a search has to look at."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pgveil.hiding.problem import Demand, Problem, Victims
+from pgveil.mining.arrays import Integers, Numbers, Positions, inverted, joined, offsets
+
+
+class Incidence(NamedTuple):
+    """Rows are the possible victims, in order of transaction and then of item.
+
+    An occurrence is one pattern in one transaction, and they are in order of pattern. Patterns that
+    demand nothing are left out, and so are occurrences that no row breaks. Each `x_starts` cuts
+    the array after it into one run for each x.
+    """
+
+    excess: Numbers  # for each pattern
+    pattern_starts: Positions  # cuts the occurrences
+    patterns: Numbers  # for each occurrence
+    transaction_starts: Positions  # cuts the rows
+    transactions: Numbers  # for each row
+    items: Numbers  # for each row
+    occurrence_starts: Positions
+    breaking_rows: Numbers
+    row_starts: Positions
+    broken_occurrences: Numbers
+
+    def victims(self, rows: Integers) -> Victims:
+        return Victims(self.transactions[rows], self.items[rows])
+
+    def rows(self, victims: Victims) -> Positions:
+        keys = self.transactions.astype(np.int64) << 32 | self.items
+        return keys.searchsorted(victims.transactions.astype(np.int64) << 32 | victims.items)
+
+
+def incidence_of(problem: Problem) -> Incidence:
+    demands = [demand for demand in problem.demands if demand.excess]
+    by_item = _possible_victims(problem, demands)
+    transactions = joined(by_item)
+    items = np.repeat(np.arange(len(by_item), dtype=np.int32), list(map(len, by_item)))
+    order = np.argsort(transactions, kind="stable")
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.arange(len(order))
+    breaking_rows, widths = _breaking_rows(problem, demands, by_item, numbers)
+    counts = np.array(list(map(len, widths)), np.int64)
+    occurrences = np.repeat(np.arange(counts.sum(), dtype=np.int32), joined(widths))
+    return Incidence(
+        np.array([demand.excess for demand in demands], np.int32),
+        offsets(counts),
+        np.repeat(np.arange(len(demands), dtype=np.int32), counts),
+        offsets(np.bincount(transactions, minlength=len(problem.sizes))),
+        transactions[order],
+        items[order],
+        offsets(joined(widths)),
+        breaking_rows,
+        offsets(np.bincount(breaking_rows, minlength=len(order))),
+        _sorted_by(breaking_rows, occurrences),
+    )
+
+
+def _possible_victims(problem: Problem, demands: list[Demand]) -> list[Numbers]:
+    """For each item, the transactions where it is deletable and some pattern's choice."""
+    choosers = inverted((demand.choices for demand in demands), len(problem.deletable))
+    by_item = []
+    for deletable, patterns in zip(problem.deletable, choosers, strict=True):
+        chosen = np.zeros(len(problem.sizes), np.bool_)
+        for pattern in patterns:
+            chosen[demands[pattern].holders] = True
+        by_item.append(deletable[chosen[deletable]])
+    return by_item
+
+
+def _breaking_rows(
+    problem: Problem, demands: list[Demand], by_item: list[Numbers], numbers: Numbers
+) -> tuple[Numbers, list[Numbers]]:
+    """The rows of all occurrences, and for each pattern how many each of its occurrences has."""
+    tables = [np.empty((len(demand.holders), len(demand.items)), np.int32) for demand in demands]
+    spread, first = np.full(len(problem.sizes), -1, np.int32), 0
+    for item, patterns in enumerate(inverted((demand.items for demand in demands), len(by_item))):
+        transactions = by_item[item]
+        spread[transactions] = numbers[first : first + len(transactions)]
+        for pattern in patterns:
+            demand = demands[pattern]
+            tables[pattern][:, demand.items.index(item)] = spread[demand.holders]
+        spread[transactions] = -1
+        first += len(transactions)
+    widths = [(table >= 0).sum(axis=1, dtype=np.int32) for table in tables]
+    return joined(table[table >= 0] for table in tables), [width[width > 0] for width in widths]
+
+
+def _sorted_by(keys: Numbers, values: Numbers) -> Numbers:
+    pairs = keys.astype(np.int64)
+    pairs <<= 32
+    pairs |= values
+    pairs.sort()
+    return pairs.astype(np.int32)  # the low half

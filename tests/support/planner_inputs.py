@@ -1,0 +1,143 @@
+"""Builds the planner's input from plain baskets, as the database does from its tables."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pgveil.hiding.keepable import Worth
+from pgveil.hiding.planner.inputs import Sight, Situation, State
+from pgveil.mining.baskets import Baskets
+from pgveil.policy import Confidence, Count, Pattern, Policy
+from support.naive_scs import item_order
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A confidence target whose antecedent is given by name."""
+
+    below: Fraction
+    antecedent: frozenset
+
+
+@dataclass(frozen=True)
+class Case:
+    situation: Situation
+    sensitive: list  # for each sensitive transaction, its position among the baskets
+
+    def victims(self, decision):
+        """The decision's victims as (position of the basket, item) pairs."""
+        names = self.situation.policy.items
+        rows = zip(decision.transactions.tolist(), decision.items.tolist(), strict=True)
+        return {(self.sensitive[transaction], names[item]) for transaction, item in rows}
+
+
+def without(baskets, rows):
+    left = [set(basket) for basket in baskets]
+    for position, item in rows:
+        left[position].discard(item)
+    return left
+
+
+def make_policy(patterns, targets, sensitivity=None):
+    """One target for each pattern: a count, a `Rule`, or a target of the policy."""
+    names = sorted({item for pattern in patterns for item in pattern}, key=item_order)
+    numbers = {name: number for number, name in enumerate(names)}
+
+    def itemset(items):
+        return tuple(sorted(numbers[item] for item in items))
+
+    merged = defaultdict(list)
+    for items, target in zip(patterns, targets, strict=True):
+        if isinstance(target, Rule):
+            target = Confidence(target.below, itemset(target.antecedent))
+        merged[itemset(items)].append(Count(target) if isinstance(target, int) else target)
+    return Policy(
+        tuple(names),
+        tuple(Fraction(str((sensitivity or {}).get(name, 1))) for name in names),
+        tuple(
+            Pattern(items, tuple(targets), f"hide.patterns[{position}]")
+            for position, (items, targets) in enumerate(merged.items())
+        ),
+    )
+
+
+def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
+    """`states` maps (position of the basket, item) to a `State`; other rows are new.
+
+    The baskets hold the absent rows too.
+    """
+    states = states or {}
+    holders = _holders(baskets)
+    by_pattern = [_holding(holders, policy.names(pattern.items)) for pattern in policy.patterns]
+    degrees = defaultdict(int)
+    for positions in by_pattern:
+        for position in positions:
+            degrees[position] += 1
+    sensitive = sorted(degrees, key=lambda t: (-degrees[t], -len(baskets[t]), t))
+    numbers = {position: number for number, position in enumerate(sensitive)}
+
+    def numbered(positions):
+        return _numbers(sorted(numbers[t] for t in positions if t in numbers))
+
+    def seen(*unseen):
+        return without(baskets, [row for row, state in states.items() if state in unseen])
+
+    item_holders = [numbered(holders[name]) for name in policy.items]
+    current = seen(State.HIDDEN, State.ABSENT)
+    situation = Situation(
+        policy,
+        [numbered(positions) for positions in by_pattern],
+        item_holders,
+        [
+            np.array([states.get((sensitive[t], name), State.NEW) for t in rows], np.uint8)
+            for name, rows in zip(policy.items, item_holders, strict=True)
+        ],
+        _numbers([len(holders[name]) for name in policy.items]),
+        _numbers([len(baskets[t]) for t in sensitive]),
+        _sight(current, policy, sensitive),
+        _sight(seen(State.HIDDEN), policy, sensitive),
+        seed,
+        min_support and _worth(current, policy, sensitive, min_support),
+    )
+    return Case(situation, sensitive)
+
+
+def _numbers(values):
+    return np.array(values, np.int32)
+
+
+def _holders(baskets):
+    holders = defaultdict(set)
+    for position, basket in enumerate(baskets):
+        for item in basket:
+            holders[item].add(position)
+    return holders
+
+
+def _holding(holders, items):
+    return set.intersection(*sorted((holders[item] for item in items), key=len))
+
+
+def _sight(baskets, policy, sensitive):
+    parts = {part for pattern in policy.patterns for part in pattern.parts()}
+    holders = _holders(baskets) if parts else {}
+    return Sight(
+        sum(1 for basket in baskets if basket),
+        _numbers([len(baskets[t]) for t in sensitive]),
+        {part: len(_holding(holders, policy.names(part))) for part in parts},
+        {},
+    )
+
+
+def _worth(baskets, policy, sensitive, min_support):
+    names = sorted(set(policy.items).union(*baskets))
+    numbers = {name: number for number, name in enumerate(names)}
+    arrays = Baskets(
+        np.cumsum([0, *map(len, baskets)], dtype=np.int64),
+        _numbers([numbers[item] for basket in baskets for item in sorted(basket)]),
+        len(names),
+    )
+    restrictive = _numbers([numbers[name] for name in policy.items])
+    return Worth(arrays, min_support, _numbers(sensitive), restrictive)

@@ -1,0 +1,113 @@
+import random
+
+import pytest
+
+from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.planner.decide import decide
+from pgveil.hiding.planner.row_marks import FREE, World
+from pgveil.hiding.planner.working_copy import Draft
+from pgveil.hiding.strategies.preserve import at_risk
+from pgveil.hiding.strategies.preserve.chain import Search
+from pgveil.hiding.strategies.preserve.schedule import Phase
+from pgveil.hiding.strategies.scs import scs
+from pgveil.hiding.strategies.victim_graph import incidence_of
+from pgveil.policy import Chance
+from support.planner_inputs import make_case, make_policy, without
+from support.toys import (
+    all_met,
+    random_baskets,
+    random_patterns,
+    random_sensitivity,
+    random_target,
+    subsets,
+    support,
+)
+
+
+class Toy:
+    def __init__(self, seed, items="abcdefg", baskets=30, counts_only=True):
+        rng = random.Random(seed)
+        self.items = list(items)
+        self.baskets = random_baskets(rng, self.items, baskets)
+        self.patterns = random_patterns(rng, self.items, rng.randint(1, 4))
+        self.min_support = rng.randint(2, 2 + baskets // 6)
+        self.targets = [
+            rng.choice([1, self.min_support]) if counts_only else random_target(rng, pattern)
+            for pattern in self.patterns
+        ]
+        self.sensitivity = random_sensitivity(rng, self.items, self.patterns)
+        policy = make_policy(self.patterns, self.targets, self.sensitivity)
+        self.case = make_case(self.baskets, policy, min_support=self.min_support)
+        self.keepable = [
+            itemset
+            for itemset in subsets(self.items)
+            if support(itemset, self.baskets) >= self.min_support
+            and not any(pattern <= set(itemset) for pattern in self.patterns)
+        ]
+
+    def victims(self, strategy):
+        return self.case.victims(decide(self.case.situation, strategy))
+
+    def hidden_by(self, victims):
+        return all_met(self.patterns, self.targets, without(self.baskets, victims))
+
+    def harm(self, victims):
+        left = without(self.baskets, victims)
+        lost = sum(support(itemset, left) < self.min_support for itemset in self.keepable)
+        return lost, round(sum(1 / self.sensitivity[item] for _, item in victims), 9)
+
+
+@pytest.mark.parametrize("counts_only", [True, False])
+def test_preserve_is_never_worse_than_scs_and_has_no_needless_victim(counts_only):
+    better = 0
+    for seed in range(25):
+        toy = Toy(seed, counts_only=counts_only)
+        victims = toy.victims("preserve")
+        assert toy.hidden_by(victims)
+        ours, papers = toy.harm(victims), toy.harm(toy.victims("scs"))
+        assert ours <= papers, seed
+        better += ours[0] < papers[0]
+        if Chance() not in toy.targets:  # which goes past its bound on purpose
+            assert not any(toy.hidden_by(victims - {victim}) for victim in victims), seed
+    assert better > 5
+
+
+def test_preserve_finds_the_optimum_of_tiny_cases():
+    for seed in range(40):
+        toy = Toy(seed, items="abcd", baskets=4)
+        rows = [(t, i) for t, items in enumerate(toy.baskets) for i in items if toy.sensitivity[i]]
+        if len(rows) <= 10:
+            best = min(toy.harm(gone) for gone in subsets(rows) if toy.hidden_by(gone))
+            assert toy.harm(toy.victims("preserve")) == best, seed
+
+
+def test_a_sample_of_the_itemsets_never_leads_below_scs(monkeypatch):
+    monkeypatch.setattr(at_risk, "MOST_ITEMSETS", 1)
+    for seed in range(10):
+        toy = Toy(seed)
+        assert toy.harm(toy.victims("preserve")) <= toy.harm(toy.victims("scs"))
+
+
+@pytest.mark.parametrize("wholesale", [False, True])
+def test_the_search_counts_lost_itemsets_rightly(monkeypatch, wholesale):
+    monkeypatch.setattr(at_risk, "BLOCK_WORDS", 1)
+    toy = Toy(0, items="abcdefghij", baskets=200)
+    situation = toy.case.situation
+    keepable = Keepable(situation.worth, [pattern.items for pattern in situation.policy.patterns])
+    problem = Draft(situation, keepable).problem(World.MERGED, FREE)
+    graph = incidence_of(problem)
+    itemsets = at_risk.stakes_of(problem, graph, keepable)
+    assert len(itemsets.slack) > 128
+    search = Search(graph, itemsets, problem.weights(), seed=0)
+    start = search.adopt(graph.rows(scs(problem)))
+    end = search.improve(start, (Phase(1, wholesale=wholesale),), work=10**7)
+    assert set(end.rows) != set(start.rows)
+    for outcome in start, end:
+        victims = toy.case.victims(graph.victims(outcome.rows))
+        assert toy.hidden_by(victims)
+        assert outcome.lost == toy.harm(victims)[0]
+
+
+def test_results_repeat():
+    toy = Toy(0, items="abcdefghij", baskets=200)
+    assert toy.victims("preserve") == toy.victims("preserve") != toy.victims("scs")
