@@ -73,7 +73,7 @@ def test_the_verdict_comes_first_and_the_signature_last(show):
     assert "could guess 1 hidden pattern" in page.inner_text("#verdict")
     assert "approve sharing released.supplier" in page.inner_text("#signature")
     assert page.locator("#metrics .state").all_inner_texts() == [
-        *["0%", "20%", "0%", "150%", "37.5%"],
+        *["0%", "20%", "0%", "100%", "37.5%"],
         "1.5 s",
     ]
 
