@@ -76,7 +76,7 @@ def mlxtend(baskets: Baskets, min_support: int) -> Miner:
     from mlxtend.frequent_patterns import fpgrowth
 
     # Its input has a cell for every basket and item, so spare it the items that are too rare.
-    baskets = baskets.narrowed(baskets.rarest_first(min_support)[0])
+    baskets = baskets.only_items_sorted(baskets.rarest_first(min_support)[0])
     cells = np.zeros((len(baskets), baskets.item_count), np.bool_)
     cells[baskets.row_baskets(), baskets.items] = True
     frame = pandas.DataFrame(cells, copy=False)

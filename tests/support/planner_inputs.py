@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from pgveil.hiding.keepable import Worth
-from pgveil.hiding.planner.inputs import Sight, Situation, State
+from pgveil.hiding.keepable import MiningInputs
+from pgveil.hiding.planner.inputs import PlannerInputs, RowState, ScopeCounts
 from pgveil.mining.baskets import Baskets
 from pgveil.policy import Confidence, Count, Pattern, Policy
 from support.naive_scs import item_order
@@ -23,12 +23,12 @@ class Rule:
 
 @dataclass(frozen=True)
 class Case:
-    situation: Situation
+    inputs: PlannerInputs
     sensitive: list  # for each sensitive transaction, its position among the baskets
 
     def victims(self, decision):
         """The decision's victims as (position of the basket, item) pairs."""
-        names = self.situation.policy.items
+        names = self.inputs.policy.items
         rows = zip(decision.transactions.tolist(), decision.items.tolist(), strict=True)
         return {(self.sensitive[transaction], names[item]) for transaction, item in rows}
 
@@ -64,7 +64,7 @@ def make_policy(patterns, targets, sensitivity=None):
 
 
 def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
-    """`states` maps (position of the basket, item) to a `State`; other rows are new.
+    """`states` maps (position of the basket, item) to a `RowState`; other rows are new.
 
     The baskets hold the absent rows too.
     """
@@ -85,23 +85,23 @@ def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
         return without(baskets, [row for row, state in states.items() if state in unseen])
 
     item_holders = [numbered(holders[name]) for name in policy.items]
-    current = seen(State.HIDDEN, State.ABSENT)
-    situation = Situation(
+    release = seen(RowState.HIDDEN, RowState.ABSENT)
+    inputs = PlannerInputs(
         policy,
         [numbered(positions) for positions in by_pattern],
         item_holders,
         [
-            np.array([states.get((sensitive[t], name), State.NEW) for t in rows], np.uint8)
+            np.array([states.get((sensitive[t], name), RowState.NEW) for t in rows], np.uint8)
             for name, rows in zip(policy.items, item_holders, strict=True)
         ],
         _numbers([len(holders[name]) for name in policy.items]),
         _numbers([len(baskets[t]) for t in sensitive]),
-        _sight(current, policy, sensitive),
-        _sight(seen(State.HIDDEN), policy, sensitive),
+        _counts(release, policy, sensitive),
+        _counts(seen(RowState.HIDDEN), policy, sensitive),
         seed,
-        min_support and _worth(current, policy, sensitive, min_support),
+        min_support and _mining(release, policy, sensitive, min_support),
     )
-    return Case(situation, sensitive)
+    return Case(inputs, sensitive)
 
 
 def _numbers(values):
@@ -120,10 +120,10 @@ def _holding(holders, items):
     return set.intersection(*sorted((holders[item] for item in items), key=len))
 
 
-def _sight(baskets, policy, sensitive):
+def _counts(baskets, policy, sensitive):
     parts = {part for pattern in policy.patterns for part in pattern.parts()}
     holders = _holders(baskets) if parts else {}
-    return Sight(
+    return ScopeCounts(
         sum(1 for basket in baskets if basket),
         _numbers([len(baskets[t]) for t in sensitive]),
         {part: len(_holding(holders, policy.names(part))) for part in parts},
@@ -131,7 +131,7 @@ def _sight(baskets, policy, sensitive):
     )
 
 
-def _worth(baskets, policy, sensitive, min_support):
+def _mining(baskets, policy, sensitive, min_support):
     names = sorted(set(policy.items).union(*baskets))
     numbers = {name: number for number, name in enumerate(names)}
     arrays = Baskets(
@@ -140,4 +140,4 @@ def _worth(baskets, policy, sensitive, min_support):
         len(names),
     )
     restrictive = _numbers([numbers[name] for name in policy.items])
-    return Worth(arrays, min_support, _numbers(sensitive), restrictive)
+    return MiningInputs(arrays, min_support, _numbers(sensitive), restrictive)

@@ -46,15 +46,17 @@ class Changes:
             within[rows] = True
         return int(np.count_nonzero(within))
 
-    def shifts(self, itemsets: Itemsets) -> NDArray[np.int64]:
+    def support_changes(self, itemsets: Itemsets) -> NDArray[np.int64]:
         """How far each itemset's support in the release lies above that in the source."""
         touched = np.zeros(self.before.item_count, np.bool_)
         touched[self.deleted] = touched[self.invented] = True
         affected = itemsets.count_of(touched) > 0
         moved = itemsets.select(affected)
-        shifts = np.zeros(len(itemsets), np.int64)
-        shifts[affected] = count_supports(moved, self.after) - count_supports(moved, self.before)
-        return shifts
+        support_changes = np.zeros(len(itemsets), np.int64)
+        support_changes[affected] = count_supports(moved, self.after) - count_supports(
+            moved, self.before
+        )
+        return support_changes
 
 
 def _missing(baskets: Baskets, other: Baskets) -> Integers:

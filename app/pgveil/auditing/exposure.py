@@ -4,11 +4,13 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from pgveil.auditing.holes import LONGEST, Hole, Scan
+from pgveil.auditing.holes import MAX_LENGTH, Hole, HoleScan
 
-DECOYS = 100  # a reader will look through about this many natural holes
-FALSE_ALARMS = 0.05  # how often chance alone may leave, in a whole scan, a hole that counts as deep
-MARGIN = 50  # just under a threshold: by one transaction, or by one part in this many
+HOLES_LOOKED_AT = 100  # a reader will look through about this many natural holes
+FALSE_POSITIVE_RATE = (
+    0.05  # how often chance alone may leave, in a whole scan, a hole that counts as deep
+)
+JUST_UNDER_DIVISOR = 50  # just under a threshold: by one transaction, or by one part in this many
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,10 @@ class Exposure:
     sentence: str
 
 
-class Reader:
+class ExposureCheck:
     """One who has the release, and has scanned it for holes if there is a scan."""
 
-    def __init__(self, scan: Scan | None) -> None:
+    def __init__(self, scan: HoleScan | None) -> None:
         self._scan = scan
         self._holes = scan.holes if scan else {}
         self._candidates = scan.candidates if scan else 0
@@ -34,7 +36,7 @@ class Reader:
     ) -> Exposure:
         """`threshold` is the least support that misses a target other than chance."""
         hole = self._holes.get(number)
-        examined = after >= before or (self._scan is not None and 1 < length <= LONGEST)
+        examined = after >= before or (self._scan is not None and 1 < length <= MAX_LENGTH)
         if not met:
             sentence = "It misses its target, so a reader can mine it."
             return Exposure(hole, examined, False, False, sentence)
@@ -42,7 +44,7 @@ class Reader:
         just_under = (
             threshold is not None
             and 0 < after < before
-            and threshold - after <= max(1, threshold // MARGIN)
+            and threshold - after <= max(1, threshold // JUST_UNDER_DIVISOR)
         )
         if after >= before:
             sentence = "The release did not make it rarer, so hiding left no gap."
@@ -58,9 +60,9 @@ class Reader:
         return Exposure(hole, examined, conspicuous, just_under, sentence)
 
     def _conspicuous(self, hole: Hole) -> bool:
-        secret = bisect_right(self.ranks, hole.rank)
-        deep = hole.depth > math.log(self._candidates / FALSE_ALARMS)
-        return deep and hole.rank - secret <= max(DECOYS, secret)
+        patterns_ahead = bisect_right(self.ranks, hole.rank)
+        deep = hole.depth > math.log(self._candidates / FALSE_POSITIVE_RATE)
+        return deep and hole.rank - patterns_ahead <= max(HOLES_LOOKED_AT, patterns_ahead)
 
     def _with_hole(self, hole: Hole, support: int, conspicuous: bool) -> str:
         seen = {0: "in no transaction", 1: "once"}.get(support, f"{support:,} times")
@@ -79,6 +81,6 @@ class Reader:
             return "A reader who knows how well this item sells could notice the shortfall."
         if self._scan is None:
             return "Set mining.min_support to learn whether it left a gap that a reader could find."
-        if length > LONGEST:
-            return f"The search for gaps stops at {LONGEST} items, so it was not ranked."
+        if length > MAX_LENGTH:
+            return f"The search for gaps stops at {MAX_LENGTH} items, so it was not ranked."
         return "The search finds no gap: it is as common as its parts predict, or they are rare."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pgveil.mining.naming import Names
+from pgveil.mining.naming import ItemNames
 
 LISTED_ITEMSETS = 100_000
 LISTED_RULES = 1_000
@@ -11,7 +11,7 @@ LISTED_RULES = 1_000
 @dataclass(frozen=True)
 class PatternAudit:
     label: str
-    items: Names
+    items: ItemNames
     targets: tuple[str, ...]  # in words
     support_before: int
     support_after: int
@@ -37,15 +37,15 @@ class ItemAudit:
 
 @dataclass(frozen=True)
 class ItemsetChange:
-    items: Names
+    items: ItemNames
     support_before: int
     support_after: int
 
 
 @dataclass(frozen=True)
 class RuleChange:
-    antecedent: Names
-    consequent: Names
+    antecedent: ItemNames
+    consequent: ItemNames
     support_before: int
     support_after: int
     confidence_before: float

@@ -16,13 +16,13 @@ from pgveil.mining.arrays import Integers, pairs, places_of
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import SupportCounter
 from pgveil.mining.itemsets import Itemsets
-from pgveil.mining.lattice import ABSENT, Lattice
+from pgveil.mining.lattice import NOT_FOUND, Lattice
 from pgveil.mining.miner import TooManyItemsetsError, frequent_itemsets
 from pgveil.mining.naming import alphabetical
 
-LONGEST = 4
-LEAST_EXPECTED = 8
-LEAST_SUPPORT = 20  # subsets rarer than this predict too roughly
+MAX_LENGTH = 4
+MIN_EXPECTED = 8
+MIN_SUPPORT = 20  # subsets rarer than this predict too roughly
 
 Floats = NDArray[np.float64]
 
@@ -35,7 +35,7 @@ class Hole:
 
 
 @dataclass(frozen=True)
-class Scan:
+class HoleScan:
     min_support: int  # of the subsets that predict
     candidates: int  # the holes found, hidden or natural
     holes: dict[int, Hole]  # by number, the patterns that are holes
@@ -43,91 +43,98 @@ class Scan:
 
 def scan_holes(
     release: Baskets, names: Sequence[str], patterns: Itemsets, min_support: int
-) -> Scan:
+) -> HoleScan:
     """Rank the patterns among all holes, for a reader who mines at a third of `min_support`."""
-    least = max(LEAST_SUPPORT, min_support // 3)
+    threshold = max(MIN_SUPPORT, min_support // 3)
     while True:
         try:
-            return _Scanner(release, names, least).scan(patterns)
+            return _Scanner(release, names, threshold).scan(patterns)
         except TooManyItemsetsError:
-            least *= 2  # a coarser scan is better than no audit
+            threshold *= 2  # a coarser scan is better than no audit
 
 
 @dataclass(frozen=True)
-class _Holes:
+class _HoleArrays:
     numbers: Integers  # rows of the table that was searched
     expected: Floats
     depths: Floats
-    spellings: Integers  # each hole's items as rising places in the alphabet, padded with -1
+    name_keys: Integers  # each hole's items as rising places in the alphabet, padded with -1
 
 
 class _Scanner:
     """Items are numbered from the rarest, so that a block of candidates shares its projections."""
 
-    def __init__(self, release: Baskets, names: Sequence[str], least: int) -> None:
-        items, _ = release.rarest_first(least)
-        baskets = release.narrowed(items)
-        self.least = least
+    def __init__(self, release: Baskets, names: Sequence[str], threshold: int) -> None:
+        items, _ = release.rarest_first(threshold)
+        baskets = release.only_items_sorted(items)
+        self.threshold = threshold
         self.numbers = places_of(items, release.item_count)
         self.alphabet = places_of(alphabetical(items, names), release.item_count)[items]
-        self.lattice = Lattice(frequent_itemsets(baskets, least, LONGEST))
+        self.lattice = Lattice(frequent_itemsets(baskets, threshold, MAX_LENGTH))
         # The last two are the supports of ABSENT and EMPTY.
         self.supports = np.append(self.lattice.itemsets.supports, [0, release.transactions])
         self.counter = SupportCounter(baskets, np.arange(len(items)))
 
-    def scan(self, patterns: Itemsets) -> Scan:
-        secret = self.among_patterns(patterns)
-        ranks, count = np.ones(len(secret.numbers), np.int64), 0
+    def scan(self, patterns: Itemsets) -> HoleScan:
+        hidden = self.pattern_holes(patterns)
+        ranks, count = np.ones(len(hidden.numbers), np.int64), 0
         for table in self.candidates():
             holes = self.holes(table)
             count += len(holes.numbers)
-            ranks += _ahead(holes, secret)
-        found = map(Hole, ranks.tolist(), secret.expected.tolist(), secret.depths.tolist())
-        return Scan(self.least, count, dict(zip(secret.numbers.tolist(), found, strict=True)))
+            ranks += _ahead(holes, hidden)
+        found = map(Hole, ranks.tolist(), hidden.expected.tolist(), hidden.depths.tolist())
+        return HoleScan(
+            self.threshold, count, dict(zip(hidden.numbers.tolist(), found, strict=True))
+        )
 
-    def among_patterns(self, patterns: Itemsets) -> _Holes:
+    def pattern_holes(self, patterns: Itemsets) -> _HoleArrays:
         numbers, found = [], []
-        for length in range(2, LONGEST + 1):
+        for length in range(2, MAX_LENGTH + 1):
             members = np.flatnonzero(patterns.lengths == length)
             table = self.numbers[patterns.select(members).items].reshape(-1, length)
             found.append(self.holes(np.sort(table, axis=1)))
             numbers.append(members[found[-1].numbers])
-        return _Holes(
+        return _HoleArrays(
             np.concatenate(numbers),
             np.concatenate([holes.expected for holes in found]),
             np.concatenate([holes.depths for holes in found]),
-            np.concatenate([holes.spellings for holes in found]),
+            np.concatenate([holes.name_keys for holes in found]),
         )
 
     def candidates(self) -> Iterator[Integers]:
         """The joins of frequent siblings that together predict LEAST_EXPECTED or more."""
-        for numbers, table in self.lattice.itemsets.tables():
-            if table.shape[1] == LONGEST:
+        for numbers, table in self.lattice.itemsets.by_length():
+            if table.shape[1] == MAX_LENGTH:
                 return
-            stems, supports = self.lattice.find(table[:, :-1]), self.supports[numbers]
-            keys = (stems << 32) + supports
+            prefixes, supports = self.lattice.find(table[:, :-1]), self.supports[numbers]
+            keys = (prefixes << 32) + supports
             order = np.argsort(keys)
-            keys, table, stems, supports = keys[order], table[order], stems[order], supports[order]
-            enough = -(-LEAST_EXPECTED * self.supports[stems] // supports)
-            firsts = np.searchsorted(keys, (stems << 32) + enough)
+            keys, table, prefixes, supports = (
+                keys[order],
+                table[order],
+                prefixes[order],
+                supports[order],
+            )
+            enough = -(-MIN_EXPECTED * self.supports[prefixes] // supports)
+            firsts = np.searchsorted(keys, (prefixes << 32) + enough)
             firsts = np.maximum(firsts, np.arange(1, len(keys) + 1))
-            ends = np.searchsorted(stems, stems, side="right")
-            for elders, siblings in pairs(firsts, ends - firsts):
-                yield np.sort(np.column_stack([table[elders], table[siblings, -1]]), axis=1)
+            ends = np.searchsorted(prefixes, prefixes, side="right")
+            for lefts, rights in pairs(firsts, ends - firsts):
+                yield np.sort(np.column_stack([table[lefts], table[rights, -1]]), axis=1)
 
-    def holes(self, table: Integers) -> _Holes:
+    def holes(self, table: Integers) -> _HoleArrays:
         numbers, expected = self.expectations(table)
         table = table[numbers]
         known = self.lattice.find(table)
         seen = self.supports[known]
-        seen[known == ABSENT] = self.counter.supports(table[known == ABSENT])
+        seen[known == NOT_FOUND] = self.counter.supports(table[known == NOT_FOUND])
         rare = seen < expected
         seen, expected, table = seen[rare], expected[rare], table[rare]
         # NumPy's logarithm differs in its last bit from one processor to another.
         logs = np.fromiter(map(math.log, (np.maximum(seen, 1) / expected).tolist()), np.float64)
-        spellings = np.full((len(table), LONGEST), -1, np.int32)
-        spellings[:, : table.shape[1]] = np.sort(self.alphabet[table], axis=1)
-        return _Holes(numbers[rare], expected, expected - seen + seen * logs, spellings)
+        name_keys = np.full((len(table), MAX_LENGTH), -1, np.int32)
+        name_keys[:, : table.shape[1]] = np.sort(self.alphabet[table], axis=1)
+        return _HoleArrays(numbers[rare], expected, expected - seen + seen * logs, name_keys)
 
     def expectations(self, table: Integers) -> tuple[Integers, Floats]:
         """The rows whose subsets are all frequent and predict enough, and what they predict.
@@ -140,23 +147,23 @@ class _Scanner:
         for place in range(table.shape[1]):
             found = self.lattice.find(np.delete(table[numbers], place, axis=1))
             subsets[numbers, place] = found
-            numbers = numbers[found != ABSENT]
+            numbers = numbers[found != NOT_FOUND]
         subsets = subsets[numbers]
         supports = self.supports[subsets]
         expected = np.full(len(numbers), np.inf)
         for x, y in combinations(range(table.shape[1]), 2):
             rest = self.lattice.subsets[self.lattice.itemsets.starts[subsets[:, y]] + x]
             expected = np.minimum(expected, supports[:, x] * supports[:, y] / self.supports[rest])
-        enough = expected >= LEAST_EXPECTED
+        enough = expected >= MIN_EXPECTED
         return numbers[enough], expected[enough]
 
 
-def _ahead(holes: _Holes, secret: _Holes) -> Integers:
-    """How many of `holes` rank before each of `secret`: deeper, or as deep and first by name."""
-    rivals = holes.depths >= secret.depths.min(initial=np.inf)
-    depths = np.concatenate([secret.depths, holes.depths[rivals]])
-    spellings = np.concatenate([secret.spellings, holes.spellings[rivals]])
-    order = np.lexsort([*spellings.T[::-1], -depths])  # stable: a pattern is not ahead of itself
+def _ahead(holes: _HoleArrays, hidden: _HoleArrays) -> Integers:
+    """How many of `holes` rank before each of `hidden`: deeper, or as deep and first by name."""
+    deep_enough = holes.depths >= hidden.depths.min(initial=np.inf)
+    depths = np.concatenate([hidden.depths, holes.depths[deep_enough]])
+    name_keys = np.concatenate([hidden.name_keys, holes.name_keys[deep_enough]])
+    order = np.lexsort([*name_keys.T[::-1], -depths])  # stable: a pattern is not ahead of itself
     ahead = np.empty(len(order), np.int64)
-    ahead[order] = np.cumsum(order >= len(secret.depths))
-    return ahead[: len(secret.depths)]
+    ahead[order] = np.cumsum(order >= len(hidden.depths))
+    return ahead[: len(hidden.depths)]

@@ -14,7 +14,7 @@ from pgveil.mining.baskets import Baskets
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
-from pgveil.mining.rules import Rules, Standard, find_rules
+from pgveil.mining.rules import Rules, RuleThresholds, find_rules
 
 
 def lost_itemsets(
@@ -29,7 +29,7 @@ def lost_itemsets(
     Patterns are given by their item numbers in the baskets.
     """
     changes = Changes.between(source, release)
-    losses = Losses.of(before, changes, Itemsets.listed(patterns), min_support)
+    losses = Losses.of(before, changes, Itemsets.uncounted(patterns), min_support)
     return before.select(losses.lost)
 
 
@@ -39,7 +39,7 @@ class Losses:
 
     lattice: Lattice
     after: Integers
-    restrictive: Mask  # contains a pattern
+    has_pattern: Mask  # contains a pattern
     min_support: int
 
     @classmethod
@@ -47,7 +47,7 @@ class Losses:
         cls, itemsets: Itemsets, changes: Changes, patterns: Itemsets, min_support: int
     ) -> "Losses":
         lattice = Lattice(itemsets)
-        after = itemsets.supports + changes.shifts(itemsets)
+        after = itemsets.supports + changes.support_changes(itemsets)
         return cls(lattice, after, lattice.containing(patterns), min_support)
 
     @property
@@ -60,7 +60,7 @@ class Losses:
 
     @property
     def keepable(self) -> Mask:
-        return self.was_frequent & ~self.restrictive
+        return self.was_frequent & ~self.has_pattern
 
     @property
     def lost(self) -> Mask:
@@ -69,7 +69,7 @@ class Losses:
     @property
     def hidden(self) -> Mask:
         """The itemsets that had to go, and went."""
-        return self.was_frequent & self.restrictive & ~self.is_frequent
+        return self.was_frequent & self.has_pattern & ~self.is_frequent
 
     @property
     def artifactual(self) -> Mask:
@@ -77,8 +77,8 @@ class Losses:
 
     def rules(self, min_confidence: Fraction) -> tuple[Rules, Rules, Rules]:
         """The source's rules, those of them that the release lacks, and the release's new ones."""
-        before = Standard(self.lattice.itemsets.supports, self.was_frequent, min_confidence)
-        after = Standard(self.after, self.is_frequent, min_confidence)
+        before = RuleThresholds(self.lattice.itemsets.supports, self.was_frequent, min_confidence)
+        after = RuleThresholds(self.after, self.is_frequent, min_confidence)
         old, new = find_rules(self.lattice, before), find_rules(self.lattice, after)
         gone = old.select(~after.met(old.unions, old.antecedents))
         return old, gone, new.select(~before.met(new.unions, new.antecedents))
@@ -92,5 +92,5 @@ def frequent_on_either_side(
     if not len(changes.invented):
         return before  # deletions raise no support
     after = frequent_itemsets(release, min_support)
-    supports = after.supports - changes.shifts(after)
+    supports = after.supports - changes.support_changes(after)
     return before + Itemsets(after.starts, after.items, supports).select(supports < min_support)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from pgveil.auditing.changes import Changes
-from pgveil.auditing.exposure import Reader
+from pgveil.auditing.exposure import ExposureCheck
 from pgveil.auditing.findings import (
     LISTED_ITEMSETS,
     LISTED_RULES,
@@ -41,25 +41,25 @@ def assess(
     patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
     useful = changes.deletions_within(patterns)
     if min_support is None:
-        found = tuple(audit_patterns(source, release, names, policy, Reader(None)))
-        return _counted(source, release, names, changes, found, useful)
+        found = tuple(audit_patterns(source, release, names, policy, ExposureCheck(None)))
+        return _without_mining(source, release, names, changes, found, useful)
 
-    least = min_support.among(source.transactions)
-    itemsets = frequent_on_either_side(source, release, changes, least)
-    losses = Losses.of(itemsets, changes, patterns, least)
-    scan = scan_holes(release, names, patterns, least)
-    reader = Reader(scan)
-    found = tuple(audit_patterns(source, release, names, policy, reader))
+    threshold = min_support.among(source.transactions)
+    itemsets = frequent_on_either_side(source, release, changes, threshold)
+    losses = Losses.of(itemsets, changes, patterns, threshold)
+    scan = scan_holes(release, names, patterns, threshold)
+    check = ExposureCheck(scan)
+    found = tuple(audit_patterns(source, release, names, policy, check))
     audit = replace(
-        _counted(source, release, names, changes, found, useful),
+        _without_mining(source, release, names, changes, found, useful),
         hole_support=scan.min_support,
         hole_candidates=scan.candidates,
-        hole_ranks=tuple(reader.ranks),
+        hole_ranks=tuple(check.ranks),
     )
     return _with_rules(_with_itemsets(audit, losses, names), losses, names, min_confidence)
 
 
-def _counted(
+def _without_mining(
     source: Baskets,
     release: Baskets,
     names: Sequence[str],
@@ -101,9 +101,9 @@ def _with_itemsets(audit: Audit, losses: Losses, names: Sequence[str]) -> Audit:
     itemsets = losses.lattice.itemsets
 
     def listed(which: Mask) -> tuple[ItemsetChange, ...]:
-        numbers, spelled = top_itemsets(itemsets, np.flatnonzero(which), names, LISTED_ITEMSETS)
+        numbers, named = top_itemsets(itemsets, np.flatnonzero(which), names, LISTED_ITEMSETS)
         supports = itemsets.supports[numbers].tolist(), losses.after[numbers].tolist()
-        return tuple(map(ItemsetChange, spelled, *supports))
+        return tuple(map(ItemsetChange, named, *supports))
 
     return replace(
         audit,
@@ -135,10 +135,10 @@ def _with_rules(audit: Audit, losses: Losses, names: Sequence[str], confidence: 
         old, gone, new = losses.rules(confidence)
     except TooManyRulesError:
         return audit  # the verdict does not depend on rules
-    lost = gone.select(~losses.restrictive[gone.unions])
+    lost = gone.select(~losses.has_pattern[gone.unions])
     return replace(
         audit,
-        keepable_rules=_count(~losses.restrictive[old.unions]),
+        keepable_rules=_count(~losses.has_pattern[old.unions]),
         lost_rules=len(lost),
         hidden_rules=len(gone) - len(lost),
         new_rules=len(new),

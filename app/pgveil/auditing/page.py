@@ -30,7 +30,7 @@ def write_page(
     environment.filters.update(number="{:,}".format, percent=_percent, visible=_visible)
     page = environment.get_template("page.html").render(
         audit=audit,
-        patterns=sorted(audit.patterns, key=_concern)[:PATTERNS_SHOWN],
+        patterns=sorted(audit.patterns, key=_by_urgency)[:PATTERNS_SHOWN],
         rows_shown=ROWS_SHOWN,
         rule_limit=limits.MINED_RULES,
         job=job,
@@ -38,11 +38,11 @@ def write_page(
         published=f"{published_at:%Y-%m-%d %H:%M %Z}".strip(),
         run_seconds=run_seconds,
     )
-    with replacing(path, private=True) as draft:
-        draft.write_text(page, encoding="utf-8")
+    with replacing(path, private=True) as temporary:
+        temporary.write_text(page, encoding="utf-8")
 
 
-def _concern(pattern: PatternAudit) -> tuple[bool, bool, bool, int]:
+def _by_urgency(pattern: PatternAudit) -> tuple[bool, bool, bool, int]:
     """Where not every pattern fits on the page, those that need attention must."""
     return pattern.met, not pattern.conspicuous, not pattern.just_under, -pattern.support_before
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from pgveil.auditing.exposure import Reader
+from pgveil.auditing.exposure import ExposureCheck
 from pgveil.auditing.findings import PatternAudit
-from pgveil.auditing.targets import Supports, counted, describe
+from pgveil.auditing.targets import Supports, describe, itemsets_to_count
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.itemsets import Itemsets
@@ -15,13 +15,15 @@ def numbered(itemsets: Sequence[Itemset], policy: Policy, names: Sequence[str]) 
     """Itemsets of the policy, by their items' numbers in the baskets."""
     restrictive = set(policy.items)
     numbers = {name: number for number, name in enumerate(names) if name in restrictive}
-    return Itemsets.listed([[numbers[name] for name in policy.names(items)] for items in itemsets])
+    return Itemsets.uncounted(
+        [[numbers[name] for name in policy.names(items)] for items in itemsets]
+    )
 
 
 def audit_patterns(
-    source: Baskets, release: Baskets, names: Sequence[str], policy: Policy, reader: Reader
+    source: Baskets, release: Baskets, names: Sequence[str], policy: Policy, check: ExposureCheck
 ) -> Iterator[PatternAudit]:
-    wanted = list(set().union(*map(counted, policy.patterns)))
+    wanted = list(set().union(*map(itemsets_to_count, policy.patterns)))
     itemsets = numbered(wanted, policy, names)
     before, after = (_supports(wanted, itemsets, side) for side in (source, release))
     for number, pattern in enumerate(policy.patterns):
@@ -31,7 +33,7 @@ def audit_patterns(
         met = after.of[items] < ceiling
         ceilings.pop(Chance(), None)  # what is as common as chance stands out from nothing
         threshold = min(ceilings.values(), default=None)
-        exposure = reader.exposure(
+        exposure = check.exposure(
             number, len(items), before.of[items], after.of[items], threshold, met
         )
         yield PatternAudit(

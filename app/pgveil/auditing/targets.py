@@ -9,7 +9,7 @@ from pgveil.policy import Chance, Confidence, Count, Itemset, Pattern, Policy, S
 
 @dataclass(frozen=True)
 class Supports:
-    """One side's supports of every itemset in `counted`, and of the empty one."""
+    """One side's supports of every itemset in `itemsets_to_count`, and of the empty one."""
 
     of: Mapping[Itemset, int]
 
@@ -36,7 +36,7 @@ class Supports:
         return max(self.of[rest] * self.of[one] for rest, one in _splits(items))
 
 
-def counted(pattern: Pattern) -> set[Itemset]:
+def itemsets_to_count(pattern: Pattern) -> set[Itemset]:
     """The itemsets that judging a pattern takes."""
     sides = {side for split in _splits(pattern.items) for side in split}
     return ({pattern.items} | pattern.parts() | sides) - {()}

@@ -15,7 +15,7 @@ from pgveil.policy import Itemset
 
 
 @dataclass(frozen=True)
-class Worth:
+class MiningInputs:
     """The data whose frequent itemsets are worth keeping: the source less earlier victims."""
 
     baskets: Baskets
@@ -25,38 +25,40 @@ class Worth:
 
 
 @dataclass(frozen=True)
-class Keepable:
+class LossCounter:
     """Mines when first asked, and once for all the steps of a decision."""
 
-    worth: Worth
+    mining: MiningInputs
     patterns: list[Itemset]
 
     @cached_property
     def itemsets(self) -> Itemsets:
         """Those that a victim could make infrequent, with their supports in all baskets."""
-        worth = self.worth
-        frequent = frequent_itemsets(worth.baskets, worth.min_support)
-        patterns = Itemsets.listed([worth.items[list(items)].tolist() for items in self.patterns])
-        restrictive = np.zeros(worth.baskets.item_count, np.bool_)
-        restrictive[worth.items] = True
+        mining = self.mining
+        frequent = frequent_itemsets(mining.baskets, mining.min_support)
+        patterns = Itemsets.uncounted(
+            [mining.items[list(items)].tolist() for items in self.patterns]
+        )
+        restrictive = np.zeros(mining.baskets.item_count, np.bool_)
+        restrictive[mining.items] = True
         exposed = frequent.count_of(restrictive) > 0
-        few_to_spare = frequent.supports - worth.min_support < len(worth.transactions)
+        few_to_spare = frequent.supports - mining.min_support < len(mining.transactions)
         return frequent.select(exposed & few_to_spare & ~Lattice(frequent).containing(patterns))
 
     @cached_property
     def _sensitive(self) -> Baskets:
-        return self.worth.baskets.select(self.worth.transactions)
+        return self.mining.baskets.select(self.mining.transactions)
 
     def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
         """The sensitive transactions less these rows."""
-        return self._sensitive.without(transactions, self.worth.items[items])
+        return self._sensitive.without(transactions, self.mining.items[items])
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
         """How many more holders each itemset can lose after these rows; below 0 if it is lost."""
         changed = np.unique(transactions)
         before = count_supports(self.itemsets, self._sensitive.select(changed))
         after = count_supports(self.itemsets, self.baskets(transactions, items).select(changed))
-        return self.itemsets.supports - self.worth.min_support - before + after
+        return self.itemsets.supports - self.mining.min_support - before + after
 
     def lost(self, transactions: Numbers, items: Numbers) -> int:
         return int(np.count_nonzero(self.slack(transactions, items) < 0))

@@ -7,13 +7,13 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.keepable import LossCounter
 from pgveil.mining.arrays import Mask, Numbers, find, joined
 from pgveil.policy import Itemset
 
 
 @dataclass(frozen=True)
-class Demand:
+class Quota:
     """Break a pattern in at least `excess` of the transactions that hold it."""
 
     items: Itemset
@@ -21,7 +21,9 @@ class Demand:
     holders: Numbers  # rising, which is the paper's order
     breakable: Mask  # the holders in which a choice is deletable: at least `excess` of them
     excess: int
-    lottery: int | None = None  # if set, the seed of a random order in which to take the holders
+    shuffle_seed: int | None = (
+        None  # if set, the seed of a random order in which to take the holders
+    )
 
 
 @dataclass(frozen=True)
@@ -58,30 +60,30 @@ class Victims:
 
 @dataclass(frozen=True)
 class Problem:
-    demands: list[Demand]  # by falling support in the source; ties in the order given
+    quotas: list[Quota]  # by falling support in the source; ties in the order given
     deletable: list[Numbers]  # for each item, the transactions that may lose it, rising
     sensitivities: tuple[Fraction, ...]  # above 0 for every item that is deletable anywhere
     item_supports: Numbers
     sizes: Numbers  # of the sensitive transactions
-    keepable: Keepable | None  # what `preserve` tries to keep
+    loss_counter: LossCounter | None  # what `preserve` tries to keep
     earlier: Victims  # rows that this run has deleted already
 
-    def options(self, items: Itemset, transactions: Numbers) -> Mask:
+    def may_delete(self, items: Itemset, transactions: Numbers) -> Mask:
         """For each transaction and each of the items, whether that row may be deleted."""
         return np.column_stack([find(self.deletable[item], transactions) >= 0 for item in items])
 
     def after(self, victims: Victims) -> "Problem":
         """What is left to do once these rows are deleted."""
         gone = victims.by_item()
-        demands = []
-        for demand in self.demands:
-            whole = np.ones(len(demand.holders), np.bool_)
-            for item in filter(gone.__contains__, demand.items):
-                whole &= find(gone[item], demand.holders) < 0
-            excess = max(demand.excess - int(np.count_nonzero(~whole)), 0)
-            holders, breakable = demand.holders[whole], demand.breakable[whole]
-            demands.append(replace(demand, holders=holders, breakable=breakable, excess=excess))
-        return replace(self, demands=demands, earlier=Victims.of([self.earlier, victims]))
+        quotas = []
+        for quota in self.quotas:
+            whole = np.ones(len(quota.holders), np.bool_)
+            for item in filter(gone.__contains__, quota.items):
+                whole &= find(gone[item], quota.holders) < 0
+            excess = max(quota.excess - int(np.count_nonzero(~whole)), 0)
+            holders, breakable = quota.holders[whole], quota.breakable[whole]
+            quotas.append(replace(quota, holders=holders, breakable=breakable, excess=excess))
+        return replace(self, quotas=quotas, earlier=Victims.of([self.earlier, victims]))
 
     def weights(self) -> NDArray[np.float64]:
         """What deleting a row of each item weighs."""

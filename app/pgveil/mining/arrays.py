@@ -37,8 +37,8 @@ def ranges(firsts: Integers, sizes: Integers) -> NDArray[np.int64]:
 
 def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:
     """Cut runs, given by their `offsets`, into stretches that hold about `size` entries."""
-    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size)).tolist()
-    return pairwise(sorted({0, *cuts, len(starts) - 1}))
+    bounds = np.searchsorted(starts, np.arange(size, starts[-1], size)).tolist()
+    return pairwise(sorted({0, *bounds, len(starts) - 1}))
 
 
 def pairs(
@@ -57,7 +57,7 @@ def places_of(numbers: Integers, count: int) -> NDArray[np.int32]:
     return places
 
 
-def leading(scores: NDArray[Any], count: int | None) -> Integers:
+def top_positions(scores: NDArray[Any], count: int | None) -> Integers:
     """The positions of the `count` highest scores, and of any that tie with them."""
     if count is None or count >= len(scores):
         return np.arange(len(scores))

@@ -71,7 +71,7 @@ class Baskets:
         sizes = self.starts[numbers + 1] - firsts
         return Baskets(offsets(sizes), self.items[ranges(firsts, sizes)], self.item_count)
 
-    def keeping(self, rows: Mask) -> "Baskets":
+    def only_rows(self, rows: Mask) -> "Baskets":
         return Baskets(offsets(rows).take(self.starts), self.items.compress(rows), self.item_count)
 
     def without(self, baskets: Integers, items: Integers) -> "Baskets":
@@ -83,12 +83,12 @@ class Baskets:
         starts = self.starts - np.searchsorted(rows, self.starts)
         return Baskets(starts, np.delete(self.items, rows), self.item_count)
 
-    def among(self, items: Integers) -> "Baskets":
+    def only_items(self, items: Integers) -> "Baskets":
         """Only these items, numbered by their place in `items`."""
         return self._renumbered(places_of(items, self.item_count), len(items))
 
-    def narrowed(self, items: Integers) -> "Baskets":
-        """As `among`, with the items of each basket rising."""
+    def only_items_sorted(self, items: Integers) -> "Baskets":
+        """As `only_items`, with the items of each basket rising."""
         numbers = places_of(items, self.item_count)
         sizes, rows = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
         for _, block in self.blocks():
@@ -99,4 +99,4 @@ class Baskets:
 
     def _renumbered(self, numbers: NDArray[np.int32], item_count: int) -> "Baskets":
         items = numbers.take(self.items)
-        return Baskets(self.starts, items, item_count).keeping(items >= 0)
+        return Baskets(self.starts, items, item_count).only_rows(items >= 0)

@@ -9,16 +9,16 @@ from pgveil.mining.arrays import BLOCK, Integers, places_of
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import bit_matrix, count_bits
 from pgveil.mining.itemsets import Itemsets
-from pgveil.mining.projection import Tails
+from pgveil.mining.projection import Suffixes
 
 MATRIX_BITS = 1 << 28
-MATRIX_TAILS = 1 << 14
+MATRIX_SUFFIXES = 1 << 14
 
 
 def count_supports(itemsets: Itemsets, baskets: Baskets) -> NDArray[np.int64]:
     counter = SupportCounter(baskets, np.unique(itemsets.items))
     supports = np.zeros(len(itemsets), np.int64)
-    for numbers, table in itemsets.tables():
+    for numbers, table in itemsets.by_length():
         supports[numbers] = counter.supports(table)
     return supports
 
@@ -31,7 +31,7 @@ class SupportCounter:
         items = items[np.argsort(supports[items], kind="stable")]
         self._ranks = places_of(items, baskets.item_count)
         self._supports = supports[items]
-        self._tails = Tails(baskets.narrowed(items))
+        self._suffixes = Suffixes(baskets.only_items_sorted(items))
 
     def supports(self, table: Integers) -> NDArray[np.int64]:
         table = np.sort(self._ranks[table], axis=1)
@@ -41,18 +41,18 @@ class SupportCounter:
         order = np.argsort(table[:, 0])
         rarest, starts = np.unique(table[order, 0], return_index=True)
         for item, numbers in zip(rarest, np.split(order, starts)[1:], strict=True):
-            supports[numbers] = self._beside(item, table[numbers, 1:])
+            supports[numbers] = self._supports_with(item, table[numbers, 1:])
         return supports
 
-    def _beside(self, item: int, table: Integers) -> NDArray[np.int64]:
+    def _supports_with(self, item: int, table: Integers) -> NDArray[np.int64]:
         """The supports of itemsets of commoner items in the transactions that hold `item`."""
-        companions, places = np.unique(table, return_inverse=True)
+        others, places = np.unique(table, return_inverse=True)
         supports = np.zeros(len(table), np.int64)
-        start, end = self._tails.starts[item : item + 2]
-        step = min(MATRIX_TAILS, math.ceil(MATRIX_BITS / len(companions)))
+        start, end = self._suffixes.starts[item : item + 2]
+        step = min(MATRIX_SUFFIXES, math.ceil(MATRIX_BITS / len(others)))
         for first in range(start, end, step):
-            tails = self._tails.between(first, min(end, first + step)).among(companions)
-            supports += _intersect(tails, places.reshape(table.shape))
+            suffixes = self._suffixes.between(first, min(end, first + step)).only_items(others)
+            supports += _intersect(suffixes, places.reshape(table.shape))
         return supports
 
 

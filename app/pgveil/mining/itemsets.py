@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pgveil.mining.arrays import Integers, Mask, offsets, ranges
 
-Table = NDArray[np.int32]
+ItemMatrix = NDArray[np.int32]
 """Itemsets of one length, one in each row."""
 
 
@@ -22,7 +22,7 @@ class Itemsets:
     supports: NDArray[np.int64]
 
     @classmethod
-    def of(cls, tables: Sequence[Table], supports: Sequence[Integers]) -> "Itemsets":
+    def of(cls, tables: Sequence[ItemMatrix], supports: Sequence[Integers]) -> "Itemsets":
         lengths = np.array([table.shape[1] for table in tables], np.int64)
         return cls(
             offsets(np.repeat(lengths, [len(table) for table in tables])),
@@ -31,7 +31,7 @@ class Itemsets:
         )
 
     @classmethod
-    def listed(cls, itemsets: Sequence[Collection[int]]) -> "Itemsets":
+    def uncounted(cls, itemsets: Sequence[Collection[int]]) -> "Itemsets":
         """Itemsets that are yet to be counted."""
         starts = offsets(np.fromiter(map(len, itemsets), np.int64))
         items = np.fromiter(chain.from_iterable(map(sorted, itemsets)), np.int32)
@@ -65,7 +65,7 @@ class Itemsets:
         items = self.items[ranges(self.starts[:-1][which], lengths)]
         return Itemsets(offsets(lengths), items, self.supports[which])
 
-    def tables(self) -> Iterator[tuple[NDArray[np.int64], Table]]:
+    def by_length(self) -> Iterator[tuple[NDArray[np.int64], ItemMatrix]]:
         """For each length, rising, the numbers of its itemsets and their table."""
         lengths = self.lengths
         for length in np.flatnonzero(np.bincount(lengths)):

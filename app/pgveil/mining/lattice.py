@@ -8,7 +8,7 @@ from pgveil.mining.arrays import Integers, Mask, find
 from pgveil.mining.itemsets import Itemsets
 
 EMPTY = -1  # the number of the empty itemset
-ABSENT = -2
+NOT_FOUND = -2
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class _Level:
     """The itemsets of one length, found by their last item and the itemset before it."""
 
     keys: Integers = field(default_factory=lambda: np.empty(0, np.int64))
-    numbers: Integers = field(default_factory=lambda: np.array([ABSENT]))  # ends in ABSENT
+    numbers: Integers = field(default_factory=lambda: np.array([NOT_FOUND]))  # ends in ABSENT
 
 
 class Lattice:
@@ -29,26 +29,26 @@ class Lattice:
         self.itemsets = itemsets
         self.subsets = np.empty(len(itemsets.items), np.int32)
         self._levels: dict[int, _Level] = {}
-        for numbers, table in itemsets.tables():
+        for numbers, table in itemsets.by_length():
             self._add(numbers, table)
 
     def _add(self, numbers: Integers, table: Integers) -> None:
         length = table.shape[1]
-        stems, lasts = self.find(table[:, :-1]), table[:, -1]
-        keys = _keys(stems, lasts)
+        prefixes, lasts = self.find(table[:, :-1]), table[:, -1]
+        keys = _keys(prefixes, lasts)
         order = np.argsort(keys)
-        numbers, stems, lasts = numbers[order], stems[order], lasts[order]
-        self._levels[length] = _Level(keys[order], np.append(numbers, ABSENT))
-        starts, stem_starts = self.itemsets.starts[numbers], self.itemsets.starts[stems]
-        self.subsets[starts + length - 1] = stems
+        numbers, prefixes, lasts = numbers[order], prefixes[order], lasts[order]
+        self._levels[length] = _Level(keys[order], np.append(numbers, NOT_FOUND))
+        starts, prefix_starts = self.itemsets.starts[numbers], self.itemsets.starts[prefixes]
+        self.subsets[starts + length - 1] = prefixes
         for place in range(length - 1):
-            shorter = self.subsets[stem_starts + place]
+            shorter = self.subsets[prefix_starts + place]
             self.subsets[starts + place] = self.extend(shorter, lasts, length - 1)
 
-    def extend(self, stems: Integers, lasts: Integers, length: int) -> Integers:
+    def extend(self, prefixes: Integers, lasts: Integers, length: int) -> Integers:
         """The numbers of the itemsets of `length` items that are a stem and a greater item."""
         level = self._levels.get(length, _Level())
-        return level.numbers[find(level.keys, _keys(stems, lasts))]
+        return level.numbers[find(level.keys, _keys(prefixes, lasts))]
 
     def find(self, table: Integers) -> Integers:
         """The number of the itemset in each row, or ABSENT."""
@@ -70,7 +70,7 @@ class Lattice:
     def containing(self, parts: Itemsets) -> Mask:
         """The itemsets that contain any of `parts`."""
         marks = np.zeros(len(self.itemsets) + 2, np.bool_)  # the last two: ABSENT and EMPTY
-        for _, table in parts.tables():
+        for _, table in parts.by_length():
             marks[self.find(table)] = True
         for length, level in self._levels.items():
             numbers = level.numbers[:-1]
@@ -85,5 +85,5 @@ class Lattice:
         return others[:-1]
 
 
-def _keys(stems: Integers, lasts: Integers) -> Integers:
-    return (stems.astype(np.int64) << 32) + lasts
+def _keys(prefixes: Integers, lasts: Integers) -> Integers:
+    return (prefixes.astype(np.int64) << 32) + lasts

@@ -18,8 +18,8 @@ from pgveil.errors import InputError
 from pgveil.mining.arrays import BLOCK, Integers, blocks, offsets, pairs, places_of, ranges
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import Bits, bit_matrix, count_bits, width
-from pgveil.mining.itemsets import Itemsets, Table
-from pgveil.mining.projection import Tails
+from pgveil.mining.itemsets import ItemMatrix, Itemsets
+from pgveil.mining.projection import Suffixes
 
 WORDS_PER_ROW = 12  # projecting one row takes as long as intersecting this many words
 
@@ -40,108 +40,108 @@ def frequent_itemsets(baskets: Baskets, min_support: int, longest: int | None = 
     items, supports = baskets.rarest_first(min_support)  # so that projections are small
     search = _Search(min_support, len(items) if longest is None else longest)
     if len(items) and search.longest > 0:
-        family = _Family(items.astype(np.int32)[:, None], np.arange(len(items))[::-1])
-        if search.record(family, supports):
-            search.explore(family, baskets.narrowed(items), np.arange(len(baskets)))
+        siblings = _Siblings(items.astype(np.int32)[:, None], np.arange(len(items))[::-1])
+        if search.record(siblings, supports):
+            search.explore(siblings, baskets.only_items_sorted(items), np.arange(len(baskets)))
     for table in search.tables:
         table.sort(axis=1)
     return Itemsets.of(search.tables, search.supports)
 
 
 @dataclass(frozen=True)
-class _Family:
+class _Siblings:
     """Frequent itemsets of one length, with siblings next to each other."""
 
-    itemsets: Table
-    younger: Integers  # how many siblings follow each
+    itemsets: ItemMatrix
+    following: Integers  # how many siblings follow each
 
-    def joined(self, elders: Integers, siblings: Integers) -> "_Family":
+    def joined(self, lefts: Integers, rights: Integers) -> "_Siblings":
         """The joins of these pairs, which come in order of elder."""
-        itemsets = np.concatenate([self.itemsets[elders], self.itemsets[siblings, -1:]], axis=1)
-        ends = np.searchsorted(elders, elders, side="right")
-        return _Family(itemsets, ends - np.arange(1, len(elders) + 1))
+        itemsets = np.concatenate([self.itemsets[lefts], self.itemsets[rights, -1:]], axis=1)
+        ends = np.searchsorted(lefts, lefts, side="right")
+        return _Siblings(itemsets, ends - np.arange(1, len(lefts) + 1))
 
 
 class _Search:
     def __init__(self, min_support: int, longest: int) -> None:
         self.min_support = min_support
         self.longest = longest
-        self.tables: list[Table] = []
+        self.tables: list[ItemMatrix] = []
         self.supports: list[Integers] = []
         self.found = 0
 
-    def record(self, family: _Family, supports: Integers) -> bool:
+    def record(self, siblings: _Siblings, supports: Integers) -> bool:
         """Keep a family, and tell whether it can lead to longer itemsets."""
         if not len(supports):
             return False
-        length = family.itemsets.shape[1]
+        length = siblings.itemsets.shape[1]
         self.found += len(supports)
-        self.foresee(max(self.found, 2**length - 1))
-        self.tables.append(family.itemsets)
+        self.check_limit(max(self.found, 2**length - 1))
+        self.tables.append(siblings.itemsets)
         self.supports.append(supports)
-        return length < self.longest and bool(family.younger.any())
+        return length < self.longest and bool(siblings.following.any())
 
-    def foresee(self, itemsets: int) -> None:
+    def check_limit(self, itemsets: int) -> None:
         """Refuse as soon as the result is known to be too large."""
         if itemsets > limits.MINED_ITEMSETS:
             raise TooManyItemsetsError(self.min_support)
 
-    def dive(self, bits: Bits, length: int) -> None:
+    def look_ahead(self, bits: Bits, length: int) -> None:
         """Lengthen the stem of some siblings greedily, since its subsets are all frequent too.
 
         On dense data the search would take minutes to count up to the limit.
         """
         enough = limits.MINED_ITEMSETS.bit_length()
         while len(bits) and length + len(bits) >= enough and length < self.longest:
-            self.foresee(2**length * (len(bits) + 1) - 1)
+            self.check_limit(2**length * (len(bits) + 1) - 1)
             best = count_bits(bits).argmax()
             bits = np.delete(bits, best, axis=0) & bits[best]
             bits = bits[count_bits(bits) >= self.min_support]
             length += 1
 
-    def explore(self, family: _Family, baskets: Baskets, places: Integers) -> None:
+    def explore(self, siblings: _Siblings, baskets: Baskets, places: Integers) -> None:
         """Search below a family, whose itemsets are the items of `baskets`, rising in each.
 
         A basket holds only siblings, and its place tells it from their other baskets.
         """
         sizes = baskets.sizes
-        words = (int(family.younger.sum()) + len(family.younger)) * width(places)
+        words = (int(siblings.following.sum()) + len(siblings.following)) * width(places)
         if words <= WORDS_PER_ROW * int(sizes @ (sizes - 1)) // 2:
             bits = bit_matrix(baskets, places)
-            self.dive(bits[: family.younger[0] + 1], family.itemsets.shape[1] - 1)
-            self.intersect(family, bits)
+            self.look_ahead(bits[: siblings.following[0] + 1], siblings.itemsets.shape[1] - 1)
+            self.intersect(siblings, bits)
         else:
-            self.project(family, Tails(baskets))
+            self.project(siblings, Suffixes(baskets))
 
-    def intersect(self, family: _Family, bits: Bits) -> None:
-        following = np.arange(1, len(bits) + 1)
-        for elders, siblings in pairs(following, family.younger, math.ceil(BLOCK / bits.shape[1])):
-            shared = bits.take(elders, axis=0)
-            shared &= bits.take(siblings, axis=0)
+    def intersect(self, siblings: _Siblings, bits: Bits) -> None:
+        after = np.arange(1, len(bits) + 1)
+        for lefts, rights in pairs(after, siblings.following, math.ceil(BLOCK / bits.shape[1])):
+            shared = bits.take(lefts, axis=0)
+            shared &= bits.take(rights, axis=0)
             supports = count_bits(shared)
             frequent = np.flatnonzero(supports >= self.min_support)
-            children = family.joined(elders[frequent], siblings[frequent])
+            children = siblings.joined(lefts[frequent], rights[frequent])
             if self.record(children, supports[frequent]):
                 shared = shared.take(frequent, axis=0)
                 self.intersect(children, shared)
 
-    def project(self, family: _Family, tails: Tails) -> None:
-        join_starts = offsets(family.younger)  # joins are numbered by elder, then by sibling
-        for first, last in blocks(offsets(tails.rows)):
-            block = tails.between(tails.starts[first], tails.starts[last])
+    def project(self, siblings: _Siblings, suffixes: Suffixes) -> None:
+        join_starts = offsets(siblings.following)  # joins are numbered by elder, then by sibling
+        for first, last in blocks(offsets(suffixes.rows)):
+            block = suffixes.between(suffixes.starts[first], suffixes.starts[last])
             bases = join_starts[first:last] - join_starts[first] - np.arange(first, last) - 1
-            joins = np.repeat(bases, tails.rows[first:last])
+            joins = np.repeat(bases, suffixes.rows[first:last])
             joins += block.items
-            frequent, supports, numbers = self.tally(joins)
+            frequent, supports, numbers = self.count_joins(joins)
             frequent += join_starts[first]
-            elders = np.searchsorted(join_starts, frequent, side="right") - 1
-            children = family.joined(elders, frequent - join_starts[elders] + elders + 1)
+            lefts = np.searchsorted(join_starts, frequent, side="right") - 1
+            children = siblings.joined(lefts, frequent - join_starts[lefts] + lefts + 1)
             if self.record(children, supports):
-                projected = Baskets(block.starts, numbers, len(frequent)).keeping(numbers >= 0)
-                groups = tails.starts[first : last + 1] - tails.starts[first]
-                self.explore(children, *_joinable(projected, groups))
+                projected = Baskets(block.starts, numbers, len(frequent)).only_rows(numbers >= 0)
+                run_starts = suffixes.starts[first : last + 1] - suffixes.starts[first]
+                self.explore(children, *_joinable(projected, run_starts))
 
-    def tally(self, joins: Integers) -> tuple[Integers, Integers, Table]:
+    def count_joins(self, joins: Integers) -> tuple[Integers, Integers, ItemMatrix]:
         """The frequent joins, their supports, and each entry's number among them or -1."""
         distinct = None
         if joins.max(initial=0) > 16 * len(joins):  # too scattered for a counter each
@@ -153,8 +153,8 @@ class _Search:
         return joined, counts[frequent], numbers.take(joins)
 
 
-def _joinable(baskets: Baskets, groups: Integers) -> tuple[Baskets, Integers]:
+def _joinable(baskets: Baskets, run_starts: Integers) -> tuple[Baskets, Integers]:
     """The baskets that hold a pair, and their places in their groups, which are `offsets`."""
     numbers = np.flatnonzero(baskets.sizes > 1)
-    counts = np.diff(np.searchsorted(numbers, groups))
+    counts = np.diff(np.searchsorted(numbers, run_starts))
     return baskets.select(numbers), ranges(np.zeros_like(counts), counts)

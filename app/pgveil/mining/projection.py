@@ -6,7 +6,7 @@ from pgveil.mining.arrays import Integers, offsets, ranges
 from pgveil.mining.baskets import Baskets
 
 
-class Tails:
+class Suffixes:
     """A tail is what follows an item in a basket. Empty tails are left out.
 
     Tails are numbered by item: those of item i run from `starts[i]` to `starts[i + 1]`.
@@ -23,9 +23,9 @@ class Tails:
         self._sizes = np.empty(self.starts[-1], np.int32)
         cursors = self.starts[:-1].copy()
         for first, block in baskets.blocks():
-            self._file(block, baskets.starts[first], cursors)
+            self._add(block, baskets.starts[first], cursors)
 
-    def _file(self, block: Baskets, first_row: int, cursors: Integers) -> None:
+    def _add(self, block: Baskets, first_row: int, cursors: Integers) -> None:
         """Sorting a block at a time stays in the cache, where one sort of all rows would not."""
         following = np.repeat(block.starts[1:] - 1, block.sizes) - np.arange(len(block.items))
         rows = np.flatnonzero(following > 0)

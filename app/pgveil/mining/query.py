@@ -14,8 +14,8 @@ from pgveil.mining.baskets import Baskets
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
-from pgveil.mining.naming import Names, top_itemsets, top_rules
-from pgveil.mining.rules import Standard, find_rules
+from pgveil.mining.naming import ItemNames, top_itemsets, top_rules
+from pgveil.mining.rules import RuleThresholds, find_rules
 
 Kind = Literal["all", "closed", "maximal"]
 
@@ -29,7 +29,7 @@ class Query:
     rules: bool = False
     min_confidence: Fraction = Fraction(1, 2)
     min_lift: Fraction | None = None
-    containing: Names = ()  # all of these items
+    containing: ItemNames = ()  # all of these items
     min_length: int = 1
     max_length: int | None = None
     top: int | None = None
@@ -47,14 +47,14 @@ class Query:
 
 @dataclass(frozen=True, slots=True)
 class FoundItemset:
-    items: Names
+    items: ItemNames
     support: int
 
 
 @dataclass(frozen=True, slots=True)
 class FoundRule:
-    antecedent: Names
-    consequent: Names
+    antecedent: ItemNames
+    consequent: ItemNames
     support: int
     confidence: float
     lift: float
@@ -78,8 +78,8 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
     wanted = _wanted(itemsets, required, query)
     if query.rules:
         return _rules(itemsets, wanted, names, query, baskets.transactions)
-    numbers, spelled = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)
-    found = list(map(FoundItemset, spelled, itemsets.supports[numbers].tolist()))
+    numbers, named = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)
+    found = list(map(FoundItemset, named, itemsets.supports[numbers].tolist()))
     return Findings(baskets.transactions, int(wanted.sum()), found, [])
 
 
@@ -109,7 +109,7 @@ def _rules(
     itemsets: Itemsets, wanted: Mask, names: Sequence[str], query: Query, transactions: int
 ) -> Findings:
     supports = itemsets.supports
-    rules = find_rules(Lattice(itemsets), Standard(supports, wanted, query.min_confidence))
+    rules = find_rules(Lattice(itemsets), RuleThresholds(supports, wanted, query.min_confidence))
     if query.min_lift is not None:
         rules = rules.select(rules.lift_reaches(query.min_lift, supports, transactions))
     shown, antecedents, consequents = top_rules(itemsets, rules, supports, names, query.top)

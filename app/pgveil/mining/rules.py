@@ -40,14 +40,14 @@ class Rules:
         shares = supports[self.unions] / np.maximum(supports[self.antecedents], 1)
         return shares
 
-    def lift_reaches(self, least: Fraction, supports: Integers, transactions: int) -> Mask:
+    def lift_reaches(self, min_lift: Fraction, supports: Integers, transactions: int) -> Mask:
         # Python's integers, since these products can pass 64 bits.
-        seen = supports[self.unions].astype(object) * (transactions * least.denominator)
+        seen = supports[self.unions].astype(object) * (transactions * min_lift.denominator)
         expected = (supports[self.antecedents] * supports[self.consequents]).astype(object)
-        return np.asarray(seen >= expected * least.numerator, np.bool_)
+        return np.asarray(seen >= expected * min_lift.numerator, np.bool_)
 
 
-class Standard:
+class RuleThresholds:
     """What a rule must reach, judged exactly on one set of supports."""
 
     def __init__(self, supports: Integers, frequent: Mask, min_confidence: Fraction) -> None:
@@ -64,12 +64,12 @@ class Standard:
         return met
 
 
-def find_rules(lattice: Lattice, standard: Standard) -> Rules:
-    unions = np.flatnonzero(standard.frequent)
+def find_rules(lattice: Lattice, thresholds: RuleThresholds) -> Rules:
+    unions = np.flatnonzero(thresholds.frequent)
     whole = Rules(unions, unions, np.full(len(unions), EMPTY))
     found = [np.empty((3, 0), np.int32)]
     count = 0
-    for rules in _shifts(lattice, standard, whole, np.zeros_like(unions), 1):
+    for rules in _grow_consequents(lattice, thresholds, whole, np.zeros_like(unions), 1):
         count += len(rules)
         if count > limits.MINED_RULES:
             raise TooManyRulesError
@@ -77,8 +77,8 @@ def find_rules(lattice: Lattice, standard: Standard) -> Rules:
     return Rules(*np.concatenate(found, axis=1))
 
 
-def _shifts(
-    lattice: Lattice, standard: Standard, rules: Rules, firsts: Integers, length: int
+def _grow_consequents(
+    lattice: Lattice, thresholds: RuleThresholds, rules: Rules, firsts: Integers, length: int
 ) -> Iterator[Rules]:
     """Move an item from antecedent to consequent, which then has `length` items, and so on.
 
@@ -89,9 +89,9 @@ def _shifts(
     starts = itemsets.starts[rules.antecedents]
     lengths = itemsets.starts[rules.antecedents + 1] - starts
     for numbers, rows in pairs(starts + firsts, np.where(lengths > 1, lengths - firsts, 0)):
-        held = standard.met(rules.unions[numbers], lattice.subsets[rows])
+        held = thresholds.met(rules.unions[numbers], lattice.subsets[rows])
         numbers, rows = numbers[held], rows[held]
         consequents = lattice.extend(rules.consequents[numbers], itemsets.items[rows], length)
         moved = Rules(rules.unions[numbers], lattice.subsets[rows], consequents)
         yield moved
-        yield from _shifts(lattice, standard, moved, rows - starts[numbers], length + 1)
+        yield from _grow_consequents(lattice, thresholds, moved, rows - starts[numbers], length + 1)

@@ -62,7 +62,7 @@ def test_counts_given_itemsets_frequent_or_not(cells):
     random = Random(0)
     itemsets = [random.sample(range(random.choice([6, 200])), 1 + n % 5) for n in range(200)]
 
-    supports = count_supports(Itemsets.listed(itemsets), from_cells(cells))
+    supports = count_supports(Itemsets.uncounted(itemsets), from_cells(cells))
 
     assert supports.tolist() == [cells[:, items].all(axis=1).sum() for items in itemsets]
 
@@ -124,7 +124,7 @@ def test_nothing_frequent(baskets):
 
 
 def test_itemsets_are_selected_by_number_or_by_mask():
-    itemsets = Itemsets.listed([[3], [2, 1], [4, 5, 6]])
+    itemsets = Itemsets.uncounted([[3], [2, 1], [4, 5, 6]])
     assert list(itemsets.select(np.array([2, 0]))) == [(4, 5, 6), (3,)]
     assert list(itemsets.select(itemsets.lengths < 3)) == [(3,), (1, 2)]
     assert (itemsets[1], itemsets[-1]) == ((1, 2), (4, 5, 6))

@@ -11,12 +11,12 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.keepable import Worth
+from pgveil.hiding.keepable import MiningInputs
 from pgveil.mining.arrays import Numbers
 from pgveil.policy import Itemset, Policy
 
 
-class State(IntEnum):
+class RowState(IntEnum):
     """What earlier runs did with a row. The bitwise OR of two spellings' states is their item's."""
 
     HIDDEN = 0b000  # a victim that no reader has seen
@@ -30,7 +30,7 @@ RELEASABLE, KNOWN = 0b001, 0b010  # bits of a state
 
 
 @dataclass(frozen=True)
-class Sight:
+class ScopeCounts:
     """What a reader would see if this run added no victim and every retracted row came back."""
 
     transactions: int  # all of them that have a row in sight, sensitive or not
@@ -40,28 +40,14 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class Situation:
+class PlannerInputs:
     policy: Policy
     pattern_holders: list[Numbers]  # for each pattern, its transactions, rising; ABSENT rows count
     item_holders: list[Numbers]  # for each item, its sensitive transactions, rising
-    item_states: list[NDArray[np.uint8]]  # a `State` for each entry of `item_holders`
+    item_states: list[NDArray[np.uint8]]  # a `RowState` for each entry of `item_holders`
     item_supports: Numbers  # over the whole source
     sizes: Numbers  # of the sensitive transactions, as in the source
-    current: Sight  # the release alone: the RELEASABLE rows
-    merged: Sight  # every copy together: ABSENT rows and departed transactions too
+    release: ScopeCounts  # the release alone: the RELEASABLE rows
+    all_copies: ScopeCounts  # every copy together: ABSENT rows and departed transactions too
     seed: bytes  # the job's secret
-    worth: Worth | None = None
-
-
-@dataclass(frozen=True)
-class Decision:
-    """The new victims and the retracted rows that stay out, in parallel arrays."""
-
-    transactions: Numbers
-    items: Numbers
-    supports_before: list[int]  # for each pattern, in the source
-    supports: list[int]  # for each pattern, in the release to come
-    already_out: list[int]  # for each pattern, published occurrences that this run takes back
-    useful_deletions: int  # victims, earlier ones too, that lie in an occurrence of a pattern
-    lower_bound: float | None = None  # `fewest`: no plan weighs less
-    proven: bool | None = None  # `fewest`: whether this plan reaches the bound
+    mining: MiningInputs | None = None

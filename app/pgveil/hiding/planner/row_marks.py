@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.planner.inputs import Situation, State
+from pgveil.hiding.planner.inputs import PlannerInputs, RowState
 from pgveil.hiding.problem import Victims
 from pgveil.mining.arrays import Numbers, find, inverted, joined
 from pgveil.policy import Itemset
@@ -15,33 +15,33 @@ Marks = NDArray[np.uint8]
 
 # A row has one mark, and an occurrence the marks of all its rows. A published row of
 # sensitivity 0 has none: nothing can happen to it.
-FREE = 1  # unpublished, and the strategy may delete it
-SPARED = 2  # unpublished, of sensitivity 0
+NEW_DELETABLE = 1  # unpublished, and the strategy may delete it
+NEW_PROTECTED = 2  # unpublished, of sensitivity 0
 RETRACTABLE = 4
 RETRACTED = 8
 HIDDEN = 16
 RETURNING = 32  # retracted by an earlier run, and back unless this one deletes it again
 ABSENT = 64
-UNPUBLISHED = FREE | SPARED
+UNPUBLISHED = NEW_DELETABLE | NEW_PROTECTED
 
 
-class World(IntEnum):
+class Scope(IntEnum):
     """What a reader may look at. The value has the marks of the rows that are out of sight."""
 
-    MERGED = HIDDEN
-    CURRENT = HIDDEN | RETRACTED | ABSENT
+    ALL_COPIES = HIDDEN
+    RELEASE = HIDDEN | RETRACTED | ABSENT
 
 
-class Rows:
-    """Stored by item, beside `Situation.item_holders`."""
+class RowMarks:
+    """Stored by item, beside `PlannerInputs.item_holders`."""
 
-    def __init__(self, situation: Situation) -> None:
-        self.transactions = situation.item_holders
-        self._transaction_count = len(situation.sizes)
+    def __init__(self, inputs: PlannerInputs) -> None:
+        self.transactions = inputs.item_holders
+        self._transaction_count = len(inputs.sizes)
         self.before = [
             _marks(states, deletable=sensitivity > 0)
             for states, sensitivity in zip(
-                situation.item_states, situation.policy.sensitivities, strict=True
+                inputs.item_states, inputs.policy.sensitivities, strict=True
             )
         ]
         self.marks = [marks.copy() for marks in self.before]
@@ -97,10 +97,10 @@ class Rows:
 
 
 def _marks(states: NDArray[np.uint8], *, deletable: bool) -> Marks:
-    table = np.empty(max(State) + 1, np.uint8)
-    table[State.NEW] = FREE if deletable else SPARED
-    table[State.PUBLISHED] = RETRACTABLE if deletable else 0
-    table[State.HIDDEN] = HIDDEN
-    table[State.RETRACTED] = RETURNING
-    table[State.ABSENT] = ABSENT
+    table = np.empty(max(RowState) + 1, np.uint8)
+    table[RowState.NEW] = NEW_DELETABLE if deletable else NEW_PROTECTED
+    table[RowState.PUBLISHED] = RETRACTABLE if deletable else 0
+    table[RowState.HIDDEN] = HIDDEN
+    table[RowState.RETRACTED] = RETURNING
+    table[RowState.ABSENT] = ABSENT
     return table[states]

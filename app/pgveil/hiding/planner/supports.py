@@ -4,23 +4,23 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pgveil.hiding.planner.inputs import Situation
-from pgveil.hiding.planner.row_marks import UNPUBLISHED, Marks, Rows, World
-from pgveil.hiding.planner.targets import Standing
+from pgveil.hiding.planner.inputs import PlannerInputs
+from pgveil.hiding.planner.row_marks import UNPUBLISHED, Marks, RowMarks, Scope
+from pgveil.hiding.planner.targets import PatternSupport
 from pgveil.policy import Itemset
 
 
-class Census:
+class SupportTracker:
     """Counts the sensitive transactions. The others never change, and the sights include them."""
 
-    occurrences: list[Marks]  # for each pattern, beside `Situation.pattern_holders`
-    standings: dict[World, list[Standing]]
+    occurrences: list[Marks]  # for each pattern, beside `PlannerInputs.pattern_holders`
+    patterns: dict[Scope, list[PatternSupport]]
 
-    def __init__(self, situation: Situation, rows: Rows) -> None:
-        self._situation = situation
+    def __init__(self, inputs: PlannerInputs, rows: RowMarks) -> None:
+        self._inputs = inputs
         self._rows = rows
-        self._sights = {World.MERGED: situation.merged, World.CURRENT: situation.current}
-        patterns = situation.policy.patterns
+        self._counts = {Scope.ALL_COPIES: inputs.all_copies, Scope.RELEASE: inputs.release}
+        patterns = inputs.policy.patterns
         self._parts = sorted({part for pattern in patterns for part in pattern.parts()})
         self._part_holders = [rows.holders(part) for part in self._parts]
         self._parts_before = rows.combined(self._parts, self._part_holders)
@@ -28,40 +28,39 @@ class Census:
         self.occurrences_before = self.occurrences
 
     def recount(self) -> None:
-        patterns = self._situation.policy.patterns
+        patterns = self._inputs.policy.patterns
         itemsets = [pattern.items for pattern in patterns]
-        self.occurrences = self._rows.combined(itemsets, self._situation.pattern_holders)
+        self.occurrences = self._rows.combined(itemsets, self._inputs.pattern_holders)
         parts_now = self._rows.combined(self._parts, self._part_holders)
-        self.standings = {}
-        for world in World:
-            transactions, parts = self._transactions(world), self._supports(world, parts_now)
-            departed = self._sights[world].departed
-            self.standings[world] = [
-                Standing(
+        self.patterns = {}
+        for scope in Scope:
+            transactions, parts = self._transactions(scope), self._supports(scope, parts_now)
+            departed = self._counts[scope].departed
+            self.patterns[scope] = [
+                PatternSupport(
                     pattern,
-                    _in_sight(marks, world) + departed.get(pattern.items, 0),
+                    _visible(marks, scope) + departed.get(pattern.items, 0),
                     transactions,
                     parts,
                 )
                 for pattern, marks in zip(patterns, self.occurrences, strict=True)
             ]
 
-    def _transactions(self, world: World) -> int:
+    def _transactions(self, scope: Scope) -> int:
         """A transaction that loses its last row is no longer seen."""
-        sight = self._sights[world]
-        victims = (
-            self._rows.victims() if world is World.CURRENT else self._rows.victims(UNPUBLISHED)
-        )
-        losses = np.bincount(victims.transactions, minlength=len(sight.sizes))
-        return sight.transactions - int(np.count_nonzero((losses > 0) & (losses == sight.sizes)))
+        counts = self._counts[scope]
+        rows = self._rows
+        victims = rows.victims() if scope is Scope.RELEASE else rows.victims(UNPUBLISHED)
+        losses = np.bincount(victims.transactions, minlength=len(counts.sizes))
+        return counts.transactions - int(np.count_nonzero((losses > 0) & (losses == counts.sizes)))
 
-    def _supports(self, world: World, parts_now: list[Marks]) -> Mapping[Itemset, int]:
-        supports = self._sights[world].supports
+    def _supports(self, scope: Scope, parts_now: list[Marks]) -> Mapping[Itemset, int]:
+        supports = self._counts[scope].supports
         return {
-            part: int(supports[part]) - _in_sight(before, world) + _in_sight(now, world)
+            part: int(supports[part]) - _visible(before, scope) + _visible(now, scope)
             for part, before, now in zip(self._parts, self._parts_before, parts_now, strict=True)
         }
 
 
-def _in_sight(occurrences: Marks, world: World) -> int:
-    return len(occurrences) - int(np.count_nonzero(occurrences & world.value))
+def _visible(occurrences: Marks, scope: Scope) -> int:
+    return len(occurrences) - int(np.count_nonzero(occurrences & scope.value))

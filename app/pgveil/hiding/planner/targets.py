@@ -10,47 +10,48 @@ from statistics import NormalDist
 
 from pgveil.policy import Chance, Confidence, Itemset, Pattern, Target
 
-DEEPEST_LANDING = 1.0  # standard deviations under chance; in small data, deeper ranks as a hole
+MAX_MARGIN = 1.0  # standard deviations under chance; in small data, deeper ranks as a hole
 
 
 @dataclass(frozen=True)
-class Draw:
+class ChanceRandomness:
     """A pattern's secret random numbers, the same in every run of a job."""
 
-    depth: float  # of the landing point, in standard deviations under chance
-    lottery: int
+    margin: float  # of the landing point, in standard deviations under chance
+    shuffle_seed: int
 
     @classmethod
-    def of(cls, names: list[str], seed: bytes) -> "Draw":
+    def of(cls, names: list[str], seed: bytes) -> "ChanceRandomness":
         digest = hmac.digest(seed, json.dumps(sorted(names)).encode(), "sha256")
         uniform = int.from_bytes(digest[:6]) / 2**48
         normal = NormalDist()
-        depth = normal.inv_cdf(0.5 + uniform * (normal.cdf(DEEPEST_LANDING) - 0.5))
-        return cls(depth, int.from_bytes(digest[6:]))
+        margin = normal.inv_cdf(0.5 + uniform * (normal.cdf(MAX_MARGIN) - 0.5))
+        return cls(margin, int.from_bytes(digest[6:]))
 
 
 @dataclass(frozen=True)
-class Standing:
+class PatternSupport:
     """A pattern in one world."""
 
     pattern: Pattern
     support: int
     transactions: int
     parts: Mapping[Itemset, int]
-    depth: float | None = None  # if set, `chance` means the landing point and not the bound
+    margin: float | None = None  # if set, `chance` means the landing point and not the bound
 
     def excess(self, choices: Itemset | None = None) -> int:
         """The fewest holders that must lose one of the choices; by default, any item."""
-        if self._holds(0, choices):
+        if self._meets_all(0, choices):
             return 0
-        return bisect_left(range(self.support), True, key=lambda cut: self._holds(-cut, choices))
+        losses = range(self.support)
+        return bisect_left(losses, True, key=lambda loss: self._meets_all(-loss, choices))
 
-    def room(self, item: int, most: int) -> int:
+    def headroom(self, item: int, most: int) -> int:
         """How many more holders the targets allow, each made by putting the item back."""
-        if not self._holds(1, (item,)):
+        if not self._meets_all(1, (item,)):
             return 0
         gains = range(1, most + 1)
-        return bisect_left(gains, True, key=lambda gain: not self._holds(gain, (item,)))
+        return bisect_left(gains, True, key=lambda gain: not self._meets_all(gain, (item,)))
 
     def meets(self, target: Target, change: int = 0, choices: Itemset | None = None) -> bool:
         """Whether the target holds once `change` holders come or go through one of the choices."""
@@ -69,18 +70,18 @@ class Standing:
             return any(self._at_chance(support, part(one), part(rest)) for one, rest in splits)
         return support < target.among(self.transactions)
 
-    def _holds(self, change: int, choices: Itemset | None) -> bool:
+    def _meets_all(self, change: int, choices: Itemset | None) -> bool:
         return all(self.meets(target, change, choices) for target in self.pattern.targets)
 
     def _at_chance(self, support: int, one: int, rest: int) -> bool:
         total = self.transactions
-        if self.depth is None:
+        if self.margin is None:
             return total * support <= one * rest
         if total * support >= one * rest:
             return False
         expected = one * rest / total
         variance = expected * (1 - one / total) * (1 - rest / total)  # hypergeometric
-        return support <= expected - self.depth * math.sqrt(max(variance, 0))
+        return support <= expected - self.margin * math.sqrt(max(variance, 0))
 
 
 def _splits(items: Itemset) -> Iterator[tuple[Itemset, Itemset]]:

@@ -1,12 +1,12 @@
 """Which of a pattern's items should go, where its kind of target makes a difference."""
 
-from pgveil.hiding.planner.inputs import Situation
+from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.policy import Chance, Confidence, Itemset, Pattern
 
 
-def preferred(pattern: Pattern, situation: Situation) -> Itemset:
+def preferred_items(pattern: Pattern, inputs: PlannerInputs) -> Itemset:
     """The items to take victims from, for as long as they have rows that may be deleted."""
-    sensitivities = situation.policy.sensitivities
+    sensitivities = inputs.policy.sensitivities
     choices = tuple(item for item in pattern.items if sensitivities[item])
     for target in pattern.targets:
         if isinstance(target, Confidence):
@@ -18,5 +18,5 @@ def preferred(pattern: Pattern, situation: Situation) -> Itemset:
     # pattern: a hole. With the rarest item alone, the subsets that hold it fall in step. A pair
     # has no such subsets, and reaches chance soonest by losing its commoner item.
     sign = -1 if len(pattern.items) == 2 else 1
-    supports = situation.item_supports
+    supports = inputs.item_supports
     return (min(choices, key=lambda item: (-sensitivities[item], sign * int(supports[item]))),)

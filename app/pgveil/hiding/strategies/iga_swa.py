@@ -24,18 +24,22 @@ def iga(problem: Problem) -> Victims:
     Patterns that share an item form a group, and all lose that item. A pattern belongs to the
     largest of its groups; between equals, to that of the rarest item.
     """
-    groups = Counter(item for demand in problem.demands for item in demand.items)
-    merit = [value * groups[item] for item, value in enumerate(problem.sensitivities)]
-    ranking = sorted(groups, key=lambda item: (-merit[item], problem.item_supports[item], item))
+    cluster_sizes = Counter(item for quota in problem.quotas for item in quota.items)
+    priority = [value * cluster_sizes[item] for item, value in enumerate(problem.sensitivities)]
+    ranking = sorted(
+        cluster_sizes, key=lambda item: (-priority[item], problem.item_supports[item], item)
+    )
     return by_ranking(problem, ranking)
 
 
 def by_ranking(problem: Problem, ranking: list[int]) -> Victims:
     """Always delete the item that comes first in the ranking."""
-    merit = np.ones(len(problem.deletable), np.int64)
-    merit[ranking] += np.arange(len(ranking), 0, -1)
+    priority = np.ones(len(problem.deletable), np.int64)
+    priority[ranking] += np.arange(len(ranking), 0, -1)
     sanitizer = Sanitizer(problem)
-    for pattern in range(len(problem.demands)):
-        for batch in sanitizer.batches(pattern):
-            sanitizer.delete(batch, ((batch.sensitivity > 0) * merit[batch.choices]).argmax(axis=1))
+    for pattern in range(len(problem.quotas)):
+        for block in sanitizer.blocks(pattern):
+            sanitizer.delete(
+                block, ((block.sensitivity > 0) * priority[block.choices]).argmax(axis=1)
+            )
     return sanitizer.victims()

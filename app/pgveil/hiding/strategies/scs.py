@@ -11,11 +11,11 @@ from pgveil.mining.arrays import Numbers
 def scs(problem: Problem, *, key: Numbers | None = None) -> Victims:
     """Sensitivity Cost Sanitization (Cynthia Selvi and Mohamed Shanavas)."""
     sanitizer = Sanitizer(problem)
-    for pattern in range(len(problem.demands)):  # by falling support
+    for pattern in range(len(problem.quotas)):  # by falling support
         round_robin = RoundRobin()
-        for batch in sanitizer.batches(pattern, key=key):  # by falling degree, then size
-            victims = round_robin.greatest(batch.sensitivity * batch.cover())
-            sanitizer.delete(batch, victims)  # lowers the support of every pattern it breaks
+        for block in sanitizer.blocks(pattern, key=key):  # by falling degree, then size
+            victims = round_robin.greatest(block.sensitivity * block.cover())
+            sanitizer.delete(block, victims)  # lowers the support of every pattern it breaks
     return sanitizer.victims()
 
 

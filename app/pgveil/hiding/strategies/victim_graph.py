@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgveil.hiding.problem import Demand, Problem, Victims
+from pgveil.hiding.problem import Problem, Quota, Victims
 from pgveil.mining.arrays import Integers, Numbers, Positions, inverted, joined, offsets
 
 
-class Incidence(NamedTuple):
+class VictimGraph(NamedTuple):
     """Rows are the possible victims, in order of transaction and then of item.
 
     An occurrence is one pattern in one transaction, and they are in order of pattern. Patterns that
@@ -35,21 +35,21 @@ class Incidence(NamedTuple):
         return keys.searchsorted(victims.transactions.astype(np.int64) << 32 | victims.items)
 
 
-def incidence_of(problem: Problem) -> Incidence:
-    demands = [demand for demand in problem.demands if demand.excess]
-    by_item = _possible_victims(problem, demands)
+def victim_graph(problem: Problem) -> VictimGraph:
+    quotas = [quota for quota in problem.quotas if quota.excess]
+    by_item = _possible_victims(problem, quotas)
     transactions = joined(by_item)
     items = np.repeat(np.arange(len(by_item), dtype=np.int32), list(map(len, by_item)))
     order = np.argsort(transactions, kind="stable")
     numbers = np.empty(len(order), np.int32)
     numbers[order] = np.arange(len(order))
-    breaking_rows, widths = _breaking_rows(problem, demands, by_item, numbers)
+    breaking_rows, widths = _breaking_rows(problem, quotas, by_item, numbers)
     counts = np.array(list(map(len, widths)), np.int64)
     occurrences = np.repeat(np.arange(counts.sum(), dtype=np.int32), joined(widths))
-    return Incidence(
-        np.array([demand.excess for demand in demands], np.int32),
+    return VictimGraph(
+        np.array([quota.excess for quota in quotas], np.int32),
         offsets(counts),
-        np.repeat(np.arange(len(demands), dtype=np.int32), counts),
+        np.repeat(np.arange(len(quotas), dtype=np.int32), counts),
         offsets(np.bincount(transactions, minlength=len(problem.sizes))),
         transactions[order],
         items[order],
@@ -60,30 +60,30 @@ def incidence_of(problem: Problem) -> Incidence:
     )
 
 
-def _possible_victims(problem: Problem, demands: list[Demand]) -> list[Numbers]:
+def _possible_victims(problem: Problem, quotas: list[Quota]) -> list[Numbers]:
     """For each item, the transactions where it is deletable and some pattern's choice."""
-    choosers = inverted((demand.choices for demand in demands), len(problem.deletable))
+    choosers = inverted((quota.choices for quota in quotas), len(problem.deletable))
     by_item = []
     for deletable, patterns in zip(problem.deletable, choosers, strict=True):
         chosen = np.zeros(len(problem.sizes), np.bool_)
         for pattern in patterns:
-            chosen[demands[pattern].holders] = True
+            chosen[quotas[pattern].holders] = True
         by_item.append(deletable[chosen[deletable]])
     return by_item
 
 
 def _breaking_rows(
-    problem: Problem, demands: list[Demand], by_item: list[Numbers], numbers: Numbers
+    problem: Problem, quotas: list[Quota], by_item: list[Numbers], numbers: Numbers
 ) -> tuple[Numbers, list[Numbers]]:
     """The rows of all occurrences, and for each pattern how many each of its occurrences has."""
-    tables = [np.empty((len(demand.holders), len(demand.items)), np.int32) for demand in demands]
+    tables = [np.empty((len(quota.holders), len(quota.items)), np.int32) for quota in quotas]
     spread, first = np.full(len(problem.sizes), -1, np.int32), 0
-    for item, patterns in enumerate(inverted((demand.items for demand in demands), len(by_item))):
+    for item, patterns in enumerate(inverted((quota.items for quota in quotas), len(by_item))):
         transactions = by_item[item]
         spread[transactions] = numbers[first : first + len(transactions)]
         for pattern in patterns:
-            demand = demands[pattern]
-            tables[pattern][:, demand.items.index(item)] = spread[demand.holders]
+            quota = quotas[pattern]
+            tables[pattern][:, quota.items.index(item)] = spread[quota.holders]
         spread[transactions] = -1
         first += len(transactions)
     widths = [(table >= 0).sum(axis=1, dtype=np.int32) for table in tables]

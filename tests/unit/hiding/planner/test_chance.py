@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from pgveil.hiding.planner.decide import decide
-from pgveil.hiding.planner.inputs import State
-from pgveil.hiding.planner.targets import DEEPEST_LANDING
+from pgveil.hiding.planner.inputs import RowState
+from pgveil.hiding.planner.targets import MAX_MARGIN
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.policy import Chance
 from support.planner_inputs import make_case, make_policy, without
@@ -22,12 +22,12 @@ ASSOCIATED = baskets_of(ab=300, a=300, b=100, z=800)
 def hide(baskets, patterns=("ab",), strategy="scs", **options):
     policy = make_policy(patterns, [Chance()] * len(patterns))
     case = make_case(baskets, policy, min_support=50, **options)
-    decision = decide(case.situation, strategy)
+    decision = decide(case.inputs, strategy)
     return case.victims(decision), decision
 
 
 def published(baskets):
-    return {(t, item): State.PUBLISHED for t, basket in enumerate(baskets) for item in basket}
+    return {(t, item): RowState.PUBLISHED for t, basket in enumerate(baskets) for item in basket}
 
 
 def test_the_landing_point_is_drawn_from_just_under_chance():
@@ -35,7 +35,7 @@ def test_the_landing_point_is_drawn_from_just_under_chance():
     for seed in range(20):
         left = without(ASSOCIATED, hide(ASSOCIATED, seed=bytes([seed]))[0])
         expected = Fraction(support("a", left) * support("b", left), len(left))
-        assert expected - DEEPEST_LANDING * math.sqrt(expected) < support("ab", left) < expected
+        assert expected - MAX_MARGIN * math.sqrt(expected) < support("ab", left) < expected
         landings.add(support("ab", left))
     assert len(landings) > 3
 

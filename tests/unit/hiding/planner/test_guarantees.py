@@ -8,7 +8,7 @@ import pytest
 
 from pgveil.hiding.planner import working_copy
 from pgveil.hiding.planner.decide import decide
-from pgveil.hiding.planner.inputs import State
+from pgveil.hiding.planner.inputs import RowState
 from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
 from pgveil.hiding.strategies.scs import scs
@@ -40,17 +40,17 @@ class Job:
         self.policy = make_policy(self.patterns, self.targets, self.sensitivity)
         rows = [known | basket for known, basket in zip(self.merge(), self.baskets, strict=True)]
         case = make_case(rows, self.policy, self.states, min_support=3)
-        self.decision = decide(case.situation, self.strategy)
+        self.decision = decide(case.inputs, self.strategy)
         victims = case.victims(self.decision)
         assert len(victims) == len(self.decision.items)
-        retracted = {row for row, state in self.states.items() if state == State.RETRACTED}
+        retracted = {row for row, state in self.states.items() if state == RowState.RETRACTED}
         for row in victims:
             assert row[1] in self.baskets[row[0]]
-            self.states[row] = State.RETRACTED if row in self.states else State.HIDDEN
-        self.states |= dict.fromkeys(retracted - victims, State.PUBLISHED)
+            self.states[row] = RowState.RETRACTED if row in self.states else RowState.HIDDEN
+        self.states |= dict.fromkeys(retracted - victims, RowState.PUBLISHED)
         for position, basket in enumerate(self.baskets):
             for item in basket:
-                self.states.setdefault((position, item), State.PUBLISHED)
+                self.states.setdefault((position, item), RowState.PUBLISHED)
         return victims - retracted
 
     def rows(self, *states):
@@ -61,10 +61,10 @@ class Job:
         return baskets
 
     def release(self):
-        return self.rows(State.PUBLISHED)
+        return self.rows(RowState.PUBLISHED)
 
     def merge(self):
-        return self.rows(State.PUBLISHED, State.RETRACTED, State.ABSENT)
+        return self.rows(RowState.PUBLISHED, RowState.RETRACTED, RowState.ABSENT)
 
 
 def edit(rng, job):
@@ -72,13 +72,13 @@ def edit(rng, job):
     for _ in range(rng.randint(0, 8)):
         position, item = rng.randrange(len(job.baskets)), rng.choice(ITEMS)
         job.baskets[position].add(item)
-        if job.states.get((position, item)) == State.ABSENT:
-            job.states[position, item] = State.RETRACTED
+        if job.states.get((position, item)) == RowState.ABSENT:
+            job.states[position, item] = RowState.RETRACTED
     for _ in range(rng.randint(0, 3)):
         position, item = rng.randrange(len(job.baskets)), rng.choice(ITEMS)
         job.baskets[position].discard(item)
-        if job.states.get((position, item)) in (State.PUBLISHED, State.RETRACTED):
-            job.states[position, item] = State.ABSENT
+        if job.states.get((position, item)) in (RowState.PUBLISHED, RowState.RETRACTED):
+            job.states[position, item] = RowState.ABSENT
     if not job.patterns or rng.random() < 0.5:
         kept = rng.randint(0, len(job.patterns))
         added = random_patterns(rng, ITEMS, rng.randint(1, 3))
@@ -103,10 +103,10 @@ def run_and_check(job):
         assert job.decision.supports[number] == support(names, release)
         taken_back = support(names, published) - support(names, without(published, retracted))
         assert job.decision.already_out[number] == taken_back
-    spared = any(not job.sensitivity[item] for _, item in victims)
-    assert not (spared or retracted) or any(known)
+    protected = any(not job.sensitivity[item] for _, item in victims)
+    assert not (protected or retracted) or any(known)
     assert not job.run()
-    return {"retracted": bool(retracted), "spared": spared}
+    return {"retracted": bool(retracted), "spared": protected}
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -150,7 +150,7 @@ def test_a_retracted_row_comes_back_once_no_target_needs_it_gone():
 def test_a_new_row_does_not_complete_a_pattern_with_one_that_has_left():
     job = Job(["a"], ["ab"], [1])
     job.run()
-    job.baskets, job.states[0, "a"] = [{"b"}], State.ABSENT
+    job.baskets, job.states[0, "a"] = [{"b"}], RowState.ABSENT
     assert job.run() == {(0, "b")}
     assert job.decision.supports_before == [0]
 
@@ -177,11 +177,11 @@ def test_a_pattern_that_stalls_is_settled_in_one_more_step(monkeypatch):
     excesses = []
 
     def watched(problem):
-        excesses.append(problem.demands[0].excess)
+        excesses.append(problem.quotas[0].excess)
         return scs(problem)
 
     monkeypatch.setitem(STRATEGIES, "scs", Strategy(watched))
-    monkeypatch.setattr(working_copy, "PATIENCE", 1)
+    monkeypatch.setattr(working_copy, "MAX_STEPS", 1)
     job = Job(["a"] * 50 + ["b"] * 5, ["a"], [Share(Fraction(1, 2))])
     job.run()
     assert excesses == [23, 27]

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from pgveil.hiding.planner.decide import decide
-from pgveil.hiding.planner.inputs import State
+from pgveil.hiding.planner.inputs import RowState
 from pgveil.hiding.strategies.fewest import optimum
 from support.planner_inputs import make_case, make_policy, without
 from support.toys import (
@@ -52,15 +52,15 @@ def least_weight(baskets, patterns, below, sensitivity):
 
 def solve(baskets, patterns, targets, sensitivity, strategy="fewest", states=None):
     case = make_case(baskets, make_policy(patterns, targets, sensitivity), states)
-    decision = decide(case.situation, strategy)
+    decision = decide(case.inputs, strategy)
     victims = case.victims(decision)
     assert all_met(patterns, targets, without(baskets, victims))
     return weight([item for _, item in victims], sensitivity), decision
 
 
-@pytest.mark.parametrize("most_ways", [optimum.MOST_WAYS, 0], ids=["counted", "spelled out"])
-def test_fewest_equals_brute_force(monkeypatch, most_ways):
-    monkeypatch.setattr(optimum, "MOST_WAYS", most_ways)
+@pytest.mark.parametrize("max_options", [optimum.MAX_OPTIONS, 0], ids=["counted", "one by one"])
+def test_fewest_equals_brute_force(monkeypatch, max_options):
+    monkeypatch.setattr(optimum, "MAX_OPTIONS", max_options)
     for seed in range(80):
         found, decision = solve(*toy(seed))
         assert found == least_weight(*toy(seed)), seed
@@ -74,7 +74,7 @@ def test_an_odd_ring_of_patterns_is_not_solved_by_halves():
 
 
 @pytest.mark.parametrize(
-    "limit, value", [("MOST_LINKS", 0), ("MOST_LINKS", 8), ("MOST_FACTORS", 6)]
+    "limit, value", [("MAX_EDGES", 0), ("MAX_EDGES", 8), ("MAX_COEFFICIENTS", 6)]
 )
 def test_past_its_limits_fewest_gives_its_best_and_a_true_bound(monkeypatch, limit, value):
     monkeypatch.setattr(optimum, limit, value)
@@ -113,7 +113,9 @@ def test_the_bound_and_the_proof_are_true_for_every_kind_of_target():
 def test_as_few_published_rows_as_possible_are_retracted():
     for seed in range(60):
         baskets, patterns, below, sensitivity = toy(seed)
-        states = {(t, item): State.PUBLISHED for t, items in enumerate(baskets) for item in items}
+        states = {
+            (t, item): RowState.PUBLISHED for t, items in enumerate(baskets) for item in items
+        }
         _, decision = solve(baskets, patterns, below, sensitivity, "scs", states)
         units = {item: int(value > 0) for item, value in sensitivity.items()}
         assert len(decision.items) == least_weight(baskets, patterns, below, units), seed

@@ -15,7 +15,7 @@ PAPER = [set(items) for items in ("ABCEF", "BCD", "ACDF", "AE", "BCDE", "ACDE")]
 
 def released(baskets, patterns, targets, sensitivity=None, strategy="scs"):
     case = make_case(baskets, make_policy(patterns, targets, sensitivity))
-    return without(baskets, case.victims(decide(case.situation, strategy)))
+    return without(baskets, case.victims(decide(case.inputs, strategy)))
 
 
 def test_the_papers_example_gives_its_table_4():
@@ -24,9 +24,9 @@ def test_the_papers_example_gives_its_table_4():
     assert naive_scs(PAPER, ["AC", "CD"], [1, 1], {"A": 0}) == table_4
 
 
-@pytest.mark.parametrize("batch_cells", [cover.BATCH_CELLS, 7])
-def test_scs_agrees_with_the_naive_transcription(monkeypatch, batch_cells):
-    monkeypatch.setattr(cover, "BATCH_CELLS", batch_cells)
+@pytest.mark.parametrize("block_cells", [cover.BLOCK_CELLS, 7])
+def test_scs_agrees_with_the_naive_transcription(monkeypatch, block_cells):
+    monkeypatch.setattr(cover, "BLOCK_CELLS", block_cells)
     for seed in range(200):
         rng = random.Random(seed)
         items = ["2", "10", "007", "a", "B", "é", "z"]

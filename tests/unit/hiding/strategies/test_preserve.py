@@ -2,15 +2,15 @@ import random
 
 import pytest
 
-from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.decide import decide
-from pgveil.hiding.planner.row_marks import FREE, World
-from pgveil.hiding.planner.working_copy import Draft
+from pgveil.hiding.planner.row_marks import NEW_DELETABLE, Scope
+from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.hiding.strategies.preserve import at_risk
-from pgveil.hiding.strategies.preserve.chain import Search
+from pgveil.hiding.strategies.preserve.chain import Chain
 from pgveil.hiding.strategies.preserve.schedule import Phase
 from pgveil.hiding.strategies.scs import scs
-from pgveil.hiding.strategies.victim_graph import incidence_of
+from pgveil.hiding.strategies.victim_graph import victim_graph
 from pgveil.policy import Chance
 from support.planner_inputs import make_case, make_policy, without
 from support.toys import (
@@ -46,7 +46,7 @@ class Toy:
         ]
 
     def victims(self, strategy):
-        return self.case.victims(decide(self.case.situation, strategy))
+        return self.case.victims(decide(self.case.inputs, strategy))
 
     def hidden_by(self, victims):
         return all_met(self.patterns, self.targets, without(self.baskets, victims))
@@ -82,25 +82,25 @@ def test_preserve_finds_the_optimum_of_tiny_cases():
 
 
 def test_a_sample_of_the_itemsets_never_leads_below_scs(monkeypatch):
-    monkeypatch.setattr(at_risk, "MOST_ITEMSETS", 1)
+    monkeypatch.setattr(at_risk, "MAX_ITEMSETS", 1)
     for seed in range(10):
         toy = Toy(seed)
         assert toy.harm(toy.victims("preserve")) <= toy.harm(toy.victims("scs"))
 
 
-@pytest.mark.parametrize("wholesale", [False, True])
-def test_the_search_counts_lost_itemsets_rightly(monkeypatch, wholesale):
+@pytest.mark.parametrize("bulk", [False, True])
+def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
     monkeypatch.setattr(at_risk, "BLOCK_WORDS", 1)
     toy = Toy(0, items="abcdefghij", baskets=200)
-    situation = toy.case.situation
-    keepable = Keepable(situation.worth, [pattern.items for pattern in situation.policy.patterns])
-    problem = Draft(situation, keepable).problem(World.MERGED, FREE)
-    graph = incidence_of(problem)
-    itemsets = at_risk.stakes_of(problem, graph, keepable)
+    inputs = toy.case.inputs
+    loss_counter = LossCounter(inputs.mining, [pattern.items for pattern in inputs.policy.patterns])
+    problem = WorkingCopy(inputs, loss_counter).problem(Scope.ALL_COPIES, NEW_DELETABLE)
+    graph = victim_graph(problem)
+    itemsets = at_risk.itemsets_at_risk(problem, graph, loss_counter)
     assert len(itemsets.slack) > 128
-    search = Search(graph, itemsets, problem.weights(), seed=0)
-    start = search.adopt(graph.rows(scs(problem)))
-    end = search.improve(start, (Phase(1, wholesale=wholesale),), work=10**7)
+    chain = Chain(graph, itemsets, problem.weights(), seed=0)
+    start = chain.adopt(graph.rows(scs(problem)))
+    end = chain.improve(start, (Phase(1, bulk=bulk),), work=10**7)
     assert set(end.rows) != set(start.rows)
     for outcome in start, end:
         victims = toy.case.victims(graph.victims(outcome.rows))

@@ -10,41 +10,41 @@ from numpy.typing import NDArray
 from pgveil.mining.arrays import Positions
 
 # Limits on work, not on time, so that results repeat. A factor is one entry of the matrix.
-MOST_PIVOTS = 50_000
-SEARCHED_FACTORS = 80_000  # in a larger program, even the first node can take minutes
-NODE_FACTORS = 20_000_000  # nodes of the search times factors
-MOST_NODES = 2_000
+MAX_PIVOTS = 50_000
+MAX_BRANCHING_COEFFICIENTS = 80_000  # in a larger program, even the first node can take minutes
+NODE_BUDGET = 20_000_000  # nodes of the search times factors
+MAX_NODES = 2_000
 
 TOLERANCE = 1e-6
 
 Values = NDArray[np.float64]
 
 
-class Program:
+class IntegerProgram:
     """Minimizes the cost of columns that are whole numbers from 0."""
 
     def __init__(self) -> None:
         self._limits: list[tuple[float, float]] = []
         self._costs: list[float] = []
-        self._most: list[int] = []
+        self._upper: list[int] = []
         self._starts = [0]
         self._constraints: list[int] = []
-        self._factors: list[int] = []
+        self._coefficients: list[int] = []
 
     @property
     def size(self) -> int:
-        return len(self._factors)
+        return len(self._coefficients)
 
-    def constraint(self, *, least: float = -math.inf, most: float = math.inf) -> int:
-        self._limits.append((least, most))
+    def constraint(self, *, lower: float = -math.inf, upper: float = math.inf) -> int:
+        self._limits.append((lower, upper))
         return len(self._limits) - 1
 
-    def column(self, cost: float, most: int, factors: Mapping[int, int]) -> int:
+    def variable(self, cost: float, upper: int, coefficients: Mapping[int, int]) -> int:
         """Add a column, given its factor in each constraint that it is part of."""
         self._costs.append(cost)
-        self._most.append(most)
-        self._constraints += factors.keys()
-        self._factors += factors.values()
+        self._upper.append(upper)
+        self._constraints += coefficients.keys()
+        self._coefficients += coefficients.values()
         self._starts.append(self.size)
         return len(self._costs) - 1
 
@@ -57,49 +57,51 @@ class Program:
         if not self._costs:
             return np.empty(0, np.int64), 0.0
         unit = min(cost for cost in self._costs if cost)  # HiGHS's tolerances are absolute
-        costs, most = np.array(self._costs) / unit, np.array(self._most, np.float64)
-        none = np.zeros_like(most)
-        fractional, bound = self._run(costs, none, most, whole=False)
+        costs, upper = np.array(self._costs) / unit, np.array(self._upper, np.float64)
+        none = np.zeros_like(upper)
+        fractional, bound = self._run(costs, none, upper, integer=False)
         if fractional is None:
             return None, 0.0
         if np.all(costs == np.rint(costs)):
             bound = math.ceil(bound - TOLERANCE)
         around = np.floor(fractional + TOLERANCE), np.ceil(fractional - TOLERANCE)
-        found = [self._run(costs, *around, whole=True)[0]]
-        if self.size <= SEARCHED_FACTORS and _cost(found[0], costs) > bound + TOLERANCE:
-            values, searched_bound = self._run(costs, none, most, whole=True)
+        found = [self._run(costs, *around, integer=True)[0]]
+        if self.size <= MAX_BRANCHING_COEFFICIENTS and _cost(found[0], costs) > bound + TOLERANCE:
+            values, searched_bound = self._run(costs, none, upper, integer=True)
             found, bound = [*found, values], max(bound, searched_bound)
         best = min(found, key=lambda values: _cost(values, costs))
         return None if best is None else best.astype(np.int64), bound * unit
 
     def _run(
-        self, costs: Values, least: Values, most: Values, *, whole: bool
+        self, costs: Values, lower: Values, upper: Values, *, integer: bool
     ) -> tuple[Values | None, float]:
         solver = highspy.Highs()
         solver.setOptionValue("output_flag", False)
         solver.setOptionValue("mip_rel_gap", 0.0)
-        solver.setOptionValue("mip_max_nodes", min(MOST_NODES, NODE_FACTORS // self.size))
-        solver.setOptionValue("simplex_iteration_limit", MOST_PIVOTS)
-        solver.passModel(self._model(costs, least, most, whole=whole))
+        solver.setOptionValue("mip_max_nodes", min(MAX_NODES, NODE_BUDGET // self.size))
+        solver.setOptionValue("simplex_iteration_limit", MAX_PIVOTS)
+        solver.passModel(self._model(costs, lower, upper, integer=integer))
         solver.run()
         info, values = solver.getInfo(), np.array(solver.getSolution().col_value)
         optimal = solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
-        if not whole:
+        if not integer:
             return values if optimal else None, info.objective_function_value
         if info.primal_solution_status != highspy.kSolutionStatusFeasible:
             return None, 0.0
         values = np.rint(values)
         return values, _cost(values, costs) if optimal else info.mip_dual_bound
 
-    def _model(self, costs: Values, least: Values, most: Values, *, whole: bool) -> highspy.HighsLp:
+    def _model(
+        self, costs: Values, lower: Values, upper: Values, *, integer: bool
+    ) -> highspy.HighsLp:
         model = highspy.HighsLp()
         model.num_col_, model.num_row_ = len(costs), len(self._limits)
-        model.col_cost_, model.col_lower_, model.col_upper_ = costs, least, most
+        model.col_cost_, model.col_lower_, model.col_upper_ = costs, lower, upper
         model.row_lower_, model.row_upper_ = np.array(self._limits).T
         model.a_matrix_.start_ = self._starts
         model.a_matrix_.index_ = self._constraints
-        model.a_matrix_.value_ = np.array(self._factors)
-        if whole:
+        model.a_matrix_.value_ = np.array(self._coefficients)
+        if integer:
             model.integrality_ = [highspy.HighsVarType.kInteger] * len(costs)
         return model
 

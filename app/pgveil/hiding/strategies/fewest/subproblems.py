@@ -7,50 +7,52 @@ from itertools import pairwise
 
 import numpy as np
 
-from pgveil.hiding.strategies.victim_graph import Incidence
+from pgveil.hiding.strategies.victim_graph import VictimGraph
 from pgveil.mining.arrays import Numbers, joined
 
 Breaks = frozenset[int]
 """The patterns that one deletion breaks."""
 
-Knot = tuple[tuple[int, Breaks], ...]
+Component = tuple[tuple[int, Breaks], ...]
 """Items of one transaction, each with what it breaks, that are tied by the patterns they share."""
 
 
 @dataclass(frozen=True)
-class Group:
-    knot: Knot
+class Subproblem:
+    component: Component
     transactions: Numbers
 
 
-def alike(incidence: Incidence) -> list[Numbers]:
+def equivalence_classes(graph: VictimGraph) -> list[Numbers]:
     """The transactions, split so that those of one part have the same rows and occurrences."""
     random = np.random.default_rng(0)
-    of_patterns = random.integers(2**64, size=len(incidence.excess), dtype=np.uint64)
-    of_items = random.integers(2**64, size=incidence.items.max() + 1, dtype=np.uint64)
-    links = of_patterns[incidence.patterns][incidence.broken_occurrences]
-    rows = np.add.reduceat(links, incidence.row_starts[:-1]) * (of_items[incidence.items] | 1)
-    transactions = np.flatnonzero(np.diff(incidence.transaction_starts)).astype(np.int32)
-    hashes = np.add.reduceat(rows, incidence.transaction_starts[transactions])
+    of_patterns = random.integers(2**64, size=len(graph.excess), dtype=np.uint64)
+    of_items = random.integers(2**64, size=graph.items.max() + 1, dtype=np.uint64)
+    edges = of_patterns[graph.patterns][graph.broken_occurrences]
+    rows = np.add.reduceat(edges, graph.row_starts[:-1]) * (of_items[graph.items] | 1)
+    transactions = np.flatnonzero(np.diff(graph.transaction_starts)).astype(np.int32)
+    hashes = np.add.reduceat(rows, graph.transaction_starts[transactions])
     order = np.argsort(hashes, kind="stable")
     return np.split(transactions[order], np.flatnonzero(np.diff(hashes[order])) + 1)
 
 
-def groups_of(incidence: Incidence, parts: list[Numbers], weights: list[float]) -> list[Group]:
+def subproblems_of(
+    graph: VictimGraph, parts: list[Numbers], weights: list[float]
+) -> list[Subproblem]:
     """A transaction is in one group for each of its knots."""
-    members: dict[Knot, list[Numbers]] = defaultdict(list)
+    members: dict[Component, list[Numbers]] = defaultdict(list)
     for transactions in parts:
-        for knot in _knots(_undominated(_breaks(incidence, transactions[0]), weights)):
-            members[knot].append(transactions)
-    return [Group(knot, np.sort(joined(parts))) for knot, parts in members.items()]
+        for component in _components(_undominated(_breaks(graph, transactions[0]), weights)):
+            members[component].append(transactions)
+    return [Subproblem(component, np.sort(joined(parts))) for component, parts in members.items()]
 
 
-def _breaks(incidence: Incidence, transaction: int) -> dict[int, Breaks]:
-    first, last = incidence.transaction_starts[transaction : transaction + 2]
-    starts = incidence.row_starts[first : last + 1]
-    patterns = incidence.patterns[incidence.broken_occurrences[starts[0] : starts[-1]]].tolist()
+def _breaks(graph: VictimGraph, transaction: int) -> dict[int, Breaks]:
+    first, last = graph.transaction_starts[transaction : transaction + 2]
+    starts = graph.row_starts[first : last + 1]
+    patterns = graph.patterns[graph.broken_occurrences[starts[0] : starts[-1]]].tolist()
     runs = pairwise((starts - starts[0]).tolist())
-    items = incidence.items[first:last].tolist()
+    items = graph.items[first:last].tolist()
     return {item: frozenset(patterns[a:b]) for item, (a, b) in zip(items, runs, strict=True)}
 
 
@@ -63,12 +65,14 @@ def _undominated(breaks: dict[int, Breaks], weights: list[float]) -> dict[int, B
     return kept
 
 
-def _knots(breaks: dict[int, Breaks]) -> Iterator[Knot]:
-    loose = dict(breaks)
-    while loose:
-        item, patterns = loose.popitem()
+def _components(breaks: dict[int, Breaks]) -> Iterator[Component]:
+    remaining = dict(breaks)
+    while remaining:
+        item, patterns = remaining.popitem()
         items = [item]
-        while tied := [item for item, broken in loose.items() if not broken.isdisjoint(patterns)]:
-            patterns = patterns.union(*map(loose.pop, tied))
-            items += tied
+        while linked := [
+            item for item, broken in remaining.items() if not broken.isdisjoint(patterns)
+        ]:
+            patterns = patterns.union(*map(remaining.pop, linked))
+            items += linked
         yield tuple((item, breaks[item]) for item in sorted(items))

@@ -3,54 +3,54 @@
 import math
 from typing import NamedTuple
 
-from pgveil.hiding.strategies.preserve.at_risk import Stakes
-from pgveil.hiding.strategies.preserve.compiled import Dice, entry, roll
-from pgveil.hiding.strategies.preserve.damage import Costs, Damage, added_cost, assess, record
+from pgveil.hiding.strategies.preserve.at_risk import AtRisk
+from pgveil.hiding.strategies.preserve.compiled import Rng, entry_point, randrange
+from pgveil.hiding.strategies.preserve.damage import Costs, Damage, added_cost, evaluate, record
 from pgveil.hiding.strategies.preserve.moves import propose
-from pgveil.hiding.strategies.preserve.solution import (
+from pgveil.hiding.strategies.preserve.state import (
     FLIPS,
     WORK,
-    Plan,
+    State,
     added_weight,
-    drop,
+    commit,
     flip,
-    keep,
+    roll_back,
 )
-from pgveil.hiding.strategies.victim_graph import Incidence
+from pgveil.hiding.strategies.victim_graph import VictimGraph
 from pgveil.mining.arrays import Positions
 
 
 class Stage(NamedTuple):
     costs: Costs
-    weight_cost: float  # of the heaviest deletion
+    deletion_cost: float  # of the heaviest deletion
     temperature: float
-    wholesale: bool
+    bulk: bool
     work: int
 
 
-@entry
+@entry_point
 def anneal(
-    graph: Incidence,
-    stakes: Stakes,
-    plan: Plan,
+    graph: VictimGraph,
+    at_risk: AtRisk,
+    state: State,
     damage: Damage,
-    dice: Dice,
-    opening: Positions,
+    rng: Rng,
+    flips: Positions,
     stage: Stage,
 ) -> None:
     """Flip the rows of the opening, whatever it costs. Then move until the work is done."""
-    for place in range(len(opening)):
-        flip(graph, plan, opening[place])
-    while plan.counts[FLIPS] or plan.counts[WORK] < stage.work:
+    for place in range(len(flips)):
+        flip(graph, state, flips[place])
+    while state.counts[FLIPS] or state.counts[WORK] < stage.work:
         tolerance = math.inf
-        if not plan.counts[FLIPS]:
-            propose(graph, stakes, plan, damage, dice, stage.wholesale)
-            tolerance = -stage.temperature * math.log((1 + roll(dice, 1 << 30)) / (1 << 30))
-        changed = assess(graph, stakes, plan, damage)
+        if not state.counts[FLIPS]:
+            propose(graph, at_risk, state, damage, rng, stage.bulk)
+            tolerance = -stage.temperature * math.log((1 + randrange(rng, 1 << 30)) / (1 << 30))
+        changed = evaluate(graph, at_risk, state, damage)
         cost = added_cost(damage, changed, stage.costs)
-        if cost + stage.weight_cost * added_weight(graph, plan) <= tolerance:
-            record(graph, stakes, plan, damage, changed)
-            keep(plan)
+        if cost + stage.deletion_cost * added_weight(graph, state) <= tolerance:
+            record(graph, at_risk, state, damage, changed)
+            commit(state)
         else:
-            drop(graph, plan)
-        plan.counts[WORK] += 100
+            roll_back(graph, state)
+        state.counts[WORK] += 100

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.keepable import Keepable
+from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.problem import Problem
-from pgveil.hiding.strategies.victim_graph import Incidence
+from pgveil.hiding.strategies.victim_graph import VictimGraph
 from pgveil.mining.arrays import Integers, Numbers, Positions, offsets, places_of
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.bits import Bits, bit_matrix
@@ -18,14 +18,14 @@ from pgveil.mining.itemsets import Itemsets
 BLOCK_WORDS = 1 << 18
 
 # Beyond any of these, a random sample of the itemsets stands for them all.
-MOST_ITEMSETS = 1 << 17
-MOST_WORDS_STORED = 1 << 23
-MOST_WORDS_BUILT = 1 << 27
+MAX_ITEMSETS = 1 << 17
+MAX_WORDS_STORED = 1 << 23
+MAX_WORDS_BUILT = 1 << 27
 
 Indexes = NDArray[np.uint32]
 
 
-class Stakes(NamedTuple):
+class AtRisk(NamedTuple):
     """A transaction lists only the words in which it holds an itemset."""
 
     slack: Numbers  # for each itemset, how many holders it can lose and stay frequent
@@ -35,42 +35,44 @@ class Stakes(NamedTuple):
     bits: Bits  # the itemsets that the transaction holds
 
 
-def stakes_of(problem: Problem, graph: Incidence, keepable: Keepable) -> Stakes | None:
+def itemsets_at_risk(
+    problem: Problem, graph: VictimGraph, loss_counter: LossCounter
+) -> AtRisk | None:
     """None if no choice of victims can lose an itemset."""
-    earlier, restrictive = problem.earlier, keepable.worth.items
-    slack = keepable.slack(earlier.transactions, earlier.items)
-    baskets = keepable.baskets(earlier.transactions, earlier.items)
-    baskets = baskets.keeping(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
-    threats = np.zeros(baskets.item_count, np.int64)
-    for demand in problem.demands:
-        threats[restrictive[list(demand.choices)]] += demand.excess
-    at_risk = _at_risk(keepable.itemsets, slack, threats, baskets)
-    if not len(at_risk):
+    earlier, restrictive = problem.earlier, loss_counter.mining.items
+    slack = loss_counter.slack(earlier.transactions, earlier.items)
+    baskets = loss_counter.baskets(earlier.transactions, earlier.items)
+    baskets = baskets.only_rows(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
+    max_hits = np.zeros(baskets.item_count, np.int64)
+    for quota in problem.quotas:
+        max_hits[restrictive[list(quota.choices)]] += quota.excess
+    numbers = _select(loss_counter.itemsets, slack, max_hits, baskets)
+    if not len(numbers):
         return None
-    itemsets = keepable.itemsets.select(at_risk)
+    itemsets = loss_counter.itemsets.select(numbers)
     items = np.unique(itemsets.items)
     items = items[np.argsort(baskets.item_supports()[items], kind="stable")]
     table = _table(itemsets, places_of(items, baskets.item_count))
     # Itemsets with the same rare items share a word, so that a transaction needs few words.
     order = np.lexsort(table.T[::-1])
     members = Baskets(itemsets.starts, itemsets.items, baskets.item_count).select(order)
-    return Stakes(
-        slack[at_risk[order]].astype(np.int32),
-        bit_matrix(members.among(restrictive), np.arange(len(order))),
-        *_words(table[order], baskets.among(items)),
+    return AtRisk(
+        slack[numbers[order]].astype(np.int32),
+        bit_matrix(members.only_items(restrictive), np.arange(len(order))),
+        *_word_lists(table[order], baskets.only_items(items)),
     )
 
 
-def _at_risk(itemsets: Itemsets, slack: Integers, threats: Integers, baskets: Baskets) -> Integers:
+def _select(itemsets: Itemsets, slack: Integers, max_hits: Integers, baskets: Baskets) -> Integers:
     """The itemsets that more victims could hit, and more baskets hold, than their slack."""
-    threatened = np.add.reduceat(threats[itemsets.items], itemsets.starts[:-1]) > slack
+    threatened = np.add.reduceat(max_hits[itemsets.items], itemsets.starts[:-1]) > slack
     numbers = np.flatnonzero(threatened & (slack >= 0))
     holders = count_supports(itemsets.select(numbers), baskets)
     risky = holders > slack[numbers]
     numbers = numbers[risky]
     built = len(baskets) * len(numbers) // 64
     stored = min(built, int(holders[risky].sum()))
-    load = max(len(numbers) / MOST_ITEMSETS, stored / MOST_WORDS_STORED, built / MOST_WORDS_BUILT)
+    load = max(len(numbers) / MAX_ITEMSETS, stored / MAX_WORDS_STORED, built / MAX_WORDS_BUILT)
     return np.random.default_rng(0).permutation(numbers)[: math.ceil(len(numbers) / max(load, 1))]
 
 
@@ -80,7 +82,7 @@ def _table(itemsets: Itemsets, ranks: Integers) -> Integers:
     return np.sort(ranks[itemsets.items[itemsets.starts[:-1, None] + columns]], axis=1)
 
 
-def _words(table: Integers, baskets: Baskets) -> tuple[Positions, Indexes, Bits]:
+def _word_lists(table: Integers, baskets: Baskets) -> tuple[Positions, Indexes, Bits]:
     step = 64 * math.ceil(BLOCK_WORDS / max(len(table), baskets.item_count))
     counts, words, bits = [], [], []
     for first in range(0, len(baskets), step):

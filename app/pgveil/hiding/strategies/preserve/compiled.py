@@ -13,7 +13,7 @@ from pgveil.mining.arrays import Positions
 
 F = TypeVar("F", bound=Callable[..., object])
 
-Dice = NDArray[np.uint64]
+Rng = NDArray[np.uint64]
 """The one word of state of a random generator."""
 
 # Numba compiles a function again for each width of integer, and turns mixed signs into floats.
@@ -29,7 +29,7 @@ def kernel(function: F) -> F:
     return cast(F, numba.extending.register_jitable(**_OPTIONS, forceinline=True)(function))
 
 
-def entry(function: F) -> F:
+def entry_point(function: F) -> F:
     """A compiled function that Python calls. Its machine code is kept for the next run."""
     compiled = numba.njit(**_OPTIONS, nogil=True)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
@@ -51,13 +51,13 @@ def lowest_bit(word: int) -> int:
 
 
 @kernel
-def roll(dice: Dice, sides: int) -> int:
-    """A number below `sides`, from the high half of Knuth's 64-bit congruential generator."""
-    dice[0] = dice[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
-    return signed((dice[0] >> unsigned(32)) * unsigned(sides) >> unsigned(32))
+def randrange(rng: Rng, limit: int) -> int:
+    """A number below `limit`, from the high half of Knuth's 64-bit congruential generator."""
+    rng[0] = rng[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+    return signed((rng[0] >> unsigned(32)) * unsigned(limit) >> unsigned(32))
 
 
 @kernel
-def any_of(starts: Positions, run: int, dice: Dice) -> int:
+def random_in_run(starts: Positions, run: int, rng: Rng) -> int:
     """A random position in one of the runs that `starts` cuts."""
-    return signed(starts[run] + roll(dice, starts[run + 1] - starts[run]))
+    return signed(starts[run] + randrange(rng, starts[run + 1] - starts[run]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.strategies.preserve.at_risk import Indexes, Stakes
+from pgveil.hiding.strategies.preserve.at_risk import AtRisk, Indexes
 from pgveil.hiding.strategies.preserve.compiled import (
     kernel,
     lowest_bit,
@@ -17,8 +17,8 @@ from pgveil.hiding.strategies.preserve.compiled import (
     signed,
     unsigned,
 )
-from pgveil.hiding.strategies.preserve.solution import FLIPS, WORK, Plan
-from pgveil.hiding.strategies.victim_graph import Incidence
+from pgveil.hiding.strategies.preserve.state import FLIPS, WORK, State
+from pgveil.hiding.strategies.victim_graph import VictimGraph
 from pgveil.mining.arrays import Mask
 from pgveil.mining.bits import Bits
 
@@ -30,8 +30,8 @@ ONE = unsigned(1)
 
 class Damage(NamedTuple):
     levels: Indexes  # for each itemset; one higher for each holder that it has lost
-    alive: Bits  # `Stakes.bits` less what the settled victims break
-    alarms: Bits  # a sample of the itemsets, in which those that are dear to hit are likelier
+    alive: Bits  # `AtRisk.bits` less what the settled victims break
+    cost_sample: Bits  # a sample of the itemsets, in which those that are dear to hit are likelier
     # The rest is scratch space for one move.
     survivors: Bits  # of one transaction
     pending: Mask  # for each transaction, whether its change is yet to be counted
@@ -42,14 +42,14 @@ class Damage(NamedTuple):
     new_levels: Indexes  # for each of the changed itemsets
 
     @classmethod
-    def none(cls, stakes: Stakes, levels: Indexes) -> "Damage":
-        words = stakes.item_bits.shape[1]
+    def none(cls, at_risk: AtRisk, levels: Indexes) -> "Damage":
+        words = at_risk.item_bits.shape[1]
         return cls(
             levels,
-            alive=stakes.bits.copy(),
-            alarms=np.zeros(words, np.uint64),
+            alive=at_risk.bits.copy(),
+            cost_sample=np.zeros(words, np.uint64),
             survivors=np.zeros(words, np.uint64),
-            pending=np.zeros(len(stakes.transaction_starts), np.bool_),
+            pending=np.zeros(len(at_risk.transaction_starts), np.bool_),
             planes=np.zeros((words, 33), np.uint64),
             words=np.zeros(words + 1, np.uint32),
             listed=np.zeros(words, np.bool_),
@@ -59,40 +59,47 @@ class Damage(NamedTuple):
 
 
 @kernel
-def alarms_hit(graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage, row: int) -> int:
+def estimated_harm(
+    graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, row: int
+) -> int:
     """A quick guess at the harm in deleting a row."""
     transaction, item = graph.transactions[row], unsigned(graph.items[row])
-    first, last = stakes.transaction_starts[transaction], stakes.transaction_starts[transaction + 1]
+    first, last = (
+        at_risk.transaction_starts[transaction],
+        at_risk.transaction_starts[transaction + 1],
+    )
     hits = 0
     for entry in range(unsigned(first), unsigned(last)):
-        word = stakes.words[entry]
-        hits += popcount(damage.alive[entry] & damage.alarms[word] & stakes.item_bits[item, word])
-    plan.counts[WORK] += 50 + last - first
+        word = at_risk.words[entry]
+        hits += popcount(
+            damage.alive[entry] & damage.cost_sample[word] & at_risk.item_bits[item, word]
+        )
+    state.counts[WORK] += 50 + last - first
     return hits
 
 
 @kernel
-def assess(graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage) -> int:
+def evaluate(graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage) -> int:
     """List the itemsets whose level the move changes, and tell how many they are."""
     transactions = 0
-    for place in range(plan.counts[FLIPS]):
-        transaction = graph.transactions[plan.flips[place]]
+    for place in range(state.counts[FLIPS]):
+        transaction = graph.transactions[state.flips[place]]
         transactions += not damage.pending[transaction]
         damage.pending[transaction] = True
     digits = 2
     while 1 << (digits - 1) <= transactions:
         digits += 1
     words = 0
-    for place in range(plan.counts[FLIPS]):
-        transaction = graph.transactions[plan.flips[place]]
+    for place in range(state.counts[FLIPS]):
+        transaction = graph.transactions[state.flips[place]]
         if damage.pending[transaction]:
             damage.pending[transaction] = False
-            first, size = _find_survivors(graph, stakes, plan, damage, transaction)
-            words = _count(stakes, damage, first, size, digits, words)
+            first, size = _find_survivors(graph, at_risk, state, damage, transaction)
+            words = _count(at_risk, damage, first, size, digits, words)
     changed = 0
     for place in range(words):
         changed = _read_out(damage, damage.words[place], digits, changed)
-    plan.counts[WORK] += 16 * words + 2 * changed
+    state.counts[WORK] += 16 * words + 2 * changed
     return changed
 
 
@@ -105,46 +112,46 @@ def added_cost(damage: Damage, changed: int, costs: Costs) -> float:
 
 
 @kernel
-def record(graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage, changed: int) -> None:
+def record(graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, changed: int) -> None:
     """Take over the move that was last assessed."""
     for place in range(unsigned(changed)):
         damage.levels[damage.changed[place]] = damage.new_levels[place]
-    for place in range(plan.counts[FLIPS]):
-        transaction = graph.transactions[plan.flips[place]]
-        first, size = _find_survivors(graph, stakes, plan, damage, transaction)
+    for place in range(state.counts[FLIPS]):
+        transaction = graph.transactions[state.flips[place]]
+        first, size = _find_survivors(graph, at_risk, state, damage, transaction)
         for entry in range(size):
             damage.alive[first + entry] = damage.survivors[entry]
 
 
 @kernel
 def _find_survivors(
-    graph: Incidence, stakes: Stakes, plan: Plan, damage: Damage, transaction: int
+    graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, transaction: int
 ) -> tuple[int, int]:
     """Fill `survivors`, and tell where the transaction's words start and how many they are."""
-    first = unsigned(stakes.transaction_starts[transaction])
-    size = unsigned(stakes.transaction_starts[transaction + 1]) - first
+    first = unsigned(at_risk.transaction_starts[transaction])
+    size = unsigned(at_risk.transaction_starts[transaction + 1]) - first
     for entry in range(size):
-        damage.survivors[entry] = stakes.bits[first + entry]
+        damage.survivors[entry] = at_risk.bits[first + entry]
     passes = 3
     starts = graph.transaction_starts
     for row in range(starts[transaction], starts[transaction + 1]):
-        if plan.deleted[row]:
+        if state.deleted[row]:
             item = unsigned(graph.items[row])
             for entry in range(size):
-                damage.survivors[entry] &= ~stakes.item_bits[item, stakes.words[first + entry]]
+                damage.survivors[entry] &= ~at_risk.item_bits[item, at_risk.words[first + entry]]
             passes += 1
-    plan.counts[WORK] += 60 + passes * signed(size)
+    state.counts[WORK] += 60 + passes * signed(size)
     return first, size
 
 
 @kernel
-def _count(stakes: Stakes, damage: Damage, first: int, size: int, digits: int, words: int) -> int:
+def _count(at_risk: AtRisk, damage: Damage, first: int, size: int, digits: int, words: int) -> int:
     """Add 1 for each itemset that the transaction loses, and -1 for each that it regains."""
     for entry in range(size):
         regained = damage.survivors[entry]
         carry = damage.alive[first + entry] ^ regained
         if carry:
-            word = stakes.words[first + entry]
+            word = at_risk.words[first + entry]
             damage.words[words] = word
             words += not damage.listed[word]
             damage.listed[word] = True

@@ -1,0 +1,68 @@
+"""What the planner returns: the victims, and the figures that a run reports about them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgveil.hiding.planner.row_marks import (
+    ABSENT,
+    HIDDEN,
+    RETRACTED,
+    RETURNING,
+    UNPUBLISHED,
+    Marks,
+    Scope,
+)
+from pgveil.hiding.planner.working_copy import WorkingCopy
+from pgveil.mining.arrays import Numbers, inverted
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The new victims and the retracted rows that stay out, in parallel arrays."""
+
+    transactions: Numbers
+    items: Numbers
+    supports_before: list[int]  # for each pattern, in the source
+    supports: list[int]  # for each pattern, in the release to come
+    already_out: list[int]  # for each pattern, published occurrences that this run takes back
+    useful_deletions: int  # victims, earlier ones too, that lie in an occurrence of a pattern
+    lower_bound: float | None = None  # `fewest`: no plan weighs less
+    proven: bool | None = None  # `fewest`: whether this plan reaches the bound
+
+
+def decision_of(working: WorkingCopy) -> Decision:
+    victims, supports = working.rows.victims(), working.supports
+    return Decision(
+        victims.transactions,
+        victims.items,
+        supports_before=[
+            int(np.count_nonzero(marks & ABSENT == 0)) for marks in supports.occurrences
+        ],
+        supports=[current.support for current in supports.patterns[Scope.RELEASE]],
+        already_out=list(map(_taken_back, supports.occurrences_before, supports.occurrences)),
+        useful_deletions=_useful_deletions(working),
+    )
+
+
+def _useful_deletions(working: WorkingCopy) -> int:
+    """A victim of a pattern that has since been removed is not one of them."""
+    rows, inputs = working.rows, working.inputs
+    in_source = [
+        holders[marks & ABSENT == 0]
+        for holders, marks in zip(inputs.pattern_holders, working.supports.occurrences, strict=True)
+    ]
+    itemsets = (pattern.items for pattern in inputs.policy.patterns)
+    in_occurrence, count = np.zeros(len(inputs.sizes), np.bool_), 0
+    for item, patterns in enumerate(inverted(itemsets, len(rows.marks))):
+        deleted = rows.transactions[item][rows.marks[item] & (HIDDEN | RETRACTED) > 0]
+        in_occurrence[deleted] = False
+        for pattern in patterns:
+            in_occurrence[in_source[pattern]] = True
+        count += int(np.count_nonzero(in_occurrence[deleted]))
+    return count
+
+
+def _taken_back(before: Marks, after: Marks) -> int:
+    published = before & (UNPUBLISHED | RETURNING | Scope.RELEASE.value) == 0
+    return int(np.count_nonzero(after[published] & Scope.RELEASE.value))
