@@ -78,7 +78,7 @@ def mlxtend(baskets: Baskets, min_support: int) -> Miner:
     # Its input has a cell for every basket and item, so spare it the items that are too rare.
     baskets = baskets.only_items_sorted(baskets.rarest_first(min_support)[0])
     cells = np.zeros((len(baskets), baskets.item_count), np.bool_)
-    cells[baskets.row_baskets(), baskets.items] = True
+    cells[np.repeat(np.arange(len(baskets)), baskets.sizes), baskets.items] = True
     frame = pandas.DataFrame(cells, copy=False)
     share = (min_support - 0.5) / len(baskets)  # clear of its rounding
     return lambda: fpgrowth(frame, min_support=share)

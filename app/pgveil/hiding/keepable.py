@@ -23,6 +23,11 @@ class MiningInputs:
     transactions: Numbers  # for each sensitive transaction, its basket
     items: Numbers  # for each restrictive item, its number in the baskets
 
+    @cached_property
+    def frequent(self) -> Itemsets:
+        """Mined on first use and then kept, so that the planner and its caller can share them."""
+        return frequent_itemsets(self.baskets, self.min_support)
+
 
 @dataclass(frozen=True)
 class LossCounter:
@@ -34,8 +39,7 @@ class LossCounter:
     @cached_property
     def itemsets(self) -> Itemsets:
         """Those that a victim could make infrequent, with their supports in all baskets."""
-        mining = self.mining
-        frequent = frequent_itemsets(mining.baskets, mining.min_support)
+        mining, frequent = self.mining, self.mining.frequent
         patterns = Itemsets.uncounted(
             [mining.items[list(items)].tolist() for items in self.patterns]
         )

@@ -39,9 +39,6 @@ class Baskets:
         """The number of baskets that a reader can see: those that are not empty."""
         return int(np.count_nonzero(self.sizes))
 
-    def row_baskets(self) -> NDArray[np.int32]:
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
-
     def row_keys(self) -> NDArray[np.int64]:
         """A number for each row, which orders rows by basket and then by item."""
         return np.repeat(np.arange(len(self)) * self.item_count, self.sizes) + self.items

@@ -1,6 +1,5 @@
 """What `pgveil mine` asks for, and what it finds."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +15,7 @@ from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
 from pgveil.mining.naming import ItemNames, top_itemsets, top_rules
 from pgveil.mining.rules import RuleThresholds, find_rules
+from pgveil.suggest import nearest
 
 Kind = Literal["all", "closed", "maximal"]
 
@@ -86,11 +86,10 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
 def _number(name: str, names: Sequence[str]) -> int:
     if name in names:
         return names.index(name)
-    nearest = difflib.get_close_matches(name, names, n=1)
-    advice = f"Did you mean {nearest[0]!r}?" if nearest else "Check its spelling."
+    advice = nearest(name, names) or "Check its spelling."
     raise InputError(
         "An item to filter by is not in the data. Check its spelling.",
-        named=f"The item {name!r} is not in the data. {advice}",
+        named=f'The item "{name}" is not in the data. {advice}',
     )
 
 

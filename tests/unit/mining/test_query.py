@@ -104,7 +104,7 @@ def test_no_data_gives_no_findings(kind, rules):
 def test_an_unknown_item_is_named_only_on_request():
     with pytest.raises(InputError) as caught:
         mined([["beer"]], Query(1, containing=("bear",)))
-    assert "Did you mean 'beer'?" in caught.value.named
+    assert 'Did you mean "beer"?' in caught.value.named
     assert "bear" not in str(caught.value)
 
 

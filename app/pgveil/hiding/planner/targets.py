@@ -4,7 +4,7 @@ import hmac
 import json
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -66,7 +66,8 @@ class PatternSupport:
         if isinstance(target, Confidence):
             return support < target.value * part(target.antecedent)
         if isinstance(target, Chance):
-            splits = _splits(self.pattern.items)
+            items = self.pattern.items
+            splits = (((item,), items[:n] + items[n + 1 :]) for n, item in enumerate(items))
             return any(self._at_chance(support, part(one), part(rest)) for one, rest in splits)
         return support < target.among(self.transactions)
 
@@ -82,8 +83,3 @@ class PatternSupport:
         expected = one * rest / total
         variance = expected * (1 - one / total) * (1 - rest / total)  # hypergeometric
         return support <= expected - self.margin * math.sqrt(max(variance, 0))
-
-
-def _splits(items: Itemset) -> Iterator[tuple[Itemset, Itemset]]:
-    for place, item in enumerate(items):
-        yield (item,), items[:place] + items[place + 1 :]

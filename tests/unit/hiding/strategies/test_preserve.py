@@ -1,8 +1,9 @@
 import random
+from unittest.mock import Mock
 
 import pytest
 
-from pgveil.hiding.keepable import LossCounter
+from pgveil.hiding import keepable
 from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.row_marks import NEW_DELETABLE, Scope
 from pgveil.hiding.planner.working_copy import WorkingCopy
@@ -93,7 +94,9 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
     monkeypatch.setattr(at_risk, "BLOCK_WORDS", 1)
     toy = Toy(0, items="abcdefghij", baskets=200)
     inputs = toy.case.inputs
-    loss_counter = LossCounter(inputs.mining, [pattern.items for pattern in inputs.policy.patterns])
+    loss_counter = keepable.LossCounter(
+        inputs.mining, [pattern.items for pattern in inputs.policy.patterns]
+    )
     problem = WorkingCopy(inputs, loss_counter).problem(Scope.ALL_COPIES, NEW_DELETABLE)
     graph = victim_graph(problem)
     itemsets = at_risk.itemsets_at_risk(problem, graph, loss_counter)
@@ -111,3 +114,14 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
 def test_results_repeat():
     toy = Toy(0, items="abcdefghij", baskets=200)
     assert toy.victims("preserve") == toy.victims("preserve") != toy.victims("scs")
+
+
+def test_the_planner_and_its_caller_mine_once(monkeypatch):
+    miner = Mock(wraps=keepable.frequent_itemsets)
+    monkeypatch.setattr(keepable, "frequent_itemsets", miner)
+    toy = Toy(0)
+    toy.victims("scs")
+    assert not miner.called
+    toy.victims("preserve")
+    assert len(toy.case.inputs.mining.frequent)
+    assert miner.call_count == 1
