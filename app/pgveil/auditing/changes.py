@@ -47,7 +47,7 @@ class Changes:
         return int(np.count_nonzero(within))
 
     def support_changes(self, itemsets: Itemsets) -> NDArray[np.int64]:
-        """How far each itemset's support in the release lies above that in the source."""
+        """Each itemset's support in the release minus its support in the source."""
         touched = np.zeros(self.before.item_count, np.bool_)
         touched[self.deleted] = touched[self.invented] = True
         affected = itemsets.count_of(touched) > 0

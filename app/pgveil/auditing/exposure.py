@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pgveil.auditing.holes import MAX_LENGTH, Hole, HoleScan
 
 HOLES_LOOKED_AT = 100  # a reader will look through about this many natural holes
-FALSE_POSITIVE_RATE = (
-    0.05  # how often chance alone may leave, in a whole scan, a hole that counts as deep
-)
-JUST_UNDER_DIVISOR = 50  # just under a threshold: by one transaction, or by one part in this many
+FALSE_POSITIVE_RATE = 0.05  # the share of scans in which chance alone may leave a "deep" hole
+JUST_UNDER_DIVISOR = 50  # "just under" is within one transaction, or one part in this many
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Exposure:
 
 
 class ExposureCheck:
-    """One who has the release, and has scanned it for holes if there is a scan."""
+    """Judges each pattern as a reader would who has the release and perhaps a scan for holes."""
 
     def __init__(self, scan: HoleScan | None) -> None:
         self._scan = scan

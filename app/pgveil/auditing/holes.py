@@ -22,7 +22,7 @@ from pgveil.mining.naming import alphabetical
 
 MAX_LENGTH = 4
 MIN_EXPECTED = 8
-MIN_SUPPORT = 20  # subsets rarer than this predict too roughly
+MIN_SUPPORT = 20  # rarer subsets give too noisy a prediction
 
 Floats = NDArray[np.float64]
 
@@ -58,7 +58,7 @@ class _HoleArrays:
     numbers: Integers  # rows of the table that was searched
     expected: Floats
     depths: Floats
-    name_keys: Integers  # each hole's items as rising places in the alphabet, padded with -1
+    name_keys: Integers  # each hole's items as sorted ranks of their names, padded with -1
 
 
 class _Scanner:
@@ -71,7 +71,7 @@ class _Scanner:
         self.numbers = places_of(items, release.item_count)
         self.alphabet = places_of(alphabetical(items, names), release.item_count)[items]
         self.lattice = Lattice(frequent_itemsets(baskets, threshold, MAX_LENGTH))
-        # The last two are the supports of ABSENT and EMPTY.
+        # The last two are the supports of NOT_FOUND and EMPTY.
         self.supports = np.append(self.lattice.itemsets.supports, [0, release.transactions])
         self.counter = SupportCounter(baskets, np.arange(len(items)))
 
@@ -102,7 +102,7 @@ class _Scanner:
         )
 
     def candidates(self) -> Iterator[Integers]:
-        """The joins of frequent siblings that together predict LEAST_EXPECTED or more."""
+        """The joins of two frequent siblings that predict a support of MIN_EXPECTED or more."""
         for numbers, table in self.lattice.itemsets.by_length():
             if table.shape[1] == MAX_LENGTH:
                 return

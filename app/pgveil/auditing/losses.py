@@ -35,7 +35,7 @@ def lost_itemsets(
 
 @dataclass(frozen=True)
 class Losses:
-    """Every itemset that is frequent on either side. The lattice has the source's supports."""
+    """Every itemset that is frequent in the source or the release, with its support in both."""
 
     lattice: Lattice
     after: Integers
@@ -68,7 +68,7 @@ class Losses:
 
     @property
     def hidden(self) -> Mask:
-        """The itemsets that had to go, and went."""
+        """The frequent itemsets that contain a pattern and are frequent no more."""
         return self.was_frequent & self.has_pattern & ~self.is_frequent
 
     @property
@@ -87,7 +87,7 @@ class Losses:
 def frequent_on_either_side(
     source: Baskets, release: Baskets, changes: Changes, min_support: int
 ) -> Itemsets:
-    """With their supports in the source."""
+    """The itemsets that are frequent in the source or the release, with the source's supports."""
     before = frequent_itemsets(source, min_support)
     if not len(changes.invented):
         return before  # deletions raise no support

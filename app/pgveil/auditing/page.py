@@ -43,12 +43,12 @@ def write_page(
 
 
 def _by_urgency(pattern: PatternAudit) -> tuple[bool, bool, bool, int]:
-    """Where not every pattern fits on the page, those that need attention must."""
+    """Sort the patterns that need attention first, since not all may fit on the page."""
     return pattern.met, not pattern.conspicuous, not pattern.just_under, -pattern.support_before
 
 
 def _percent(share: float) -> str:
-    """Three figures, but never so rounded that some reads as none or as all."""
+    """Three significant figures, but a share never rounds to 0% or to 100%."""
     if 0 < share < 0.0001:
         return "<0.01%"
     if 0.999 < share < 1:

@@ -31,7 +31,7 @@ def audit_patterns(
         ceilings = {target: after.ceiling(items, target) for target in pattern.targets}
         ceiling = min(ceilings.values())
         met = after.of[items] < ceiling
-        ceilings.pop(Chance(), None)  # what is as common as chance stands out from nothing
+        ceilings.pop(Chance(), None)  # a support just under chance does not stand out
         threshold = min(ceilings.values(), default=None)
         exposure = check.exposure(
             number, len(items), before.of[items], after.of[items], threshold, met

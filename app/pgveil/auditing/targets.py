@@ -1,4 +1,7 @@
-"""Whether a pattern meets its targets, judged from supports alone."""
+"""Whether a pattern meets its targets, judged from supports alone.
+
+This shares no code with the planner's targets, so that one bug cannot mislead both.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,7 +12,7 @@ from pgveil.policy import Chance, Confidence, Count, Itemset, Pattern, Policy, S
 
 @dataclass(frozen=True)
 class Supports:
-    """One side's supports of every itemset in `itemsets_to_count`, and of the empty one."""
+    """Supports in the source or the release, of `itemsets_to_count` and of the empty itemset."""
 
     of: Mapping[Itemset, int]
 
@@ -28,7 +31,7 @@ class Supports:
                 return target.among(self.transactions)
 
     def lift(self, items: Itemset) -> float:
-        """That of the weakest rule "all the other items => this one"."""
+        """The lift of the weakest rule "all the other items => this one"."""
         seen = self.of[items] * self.transactions
         return seen / self._best_product(items) if seen else 0.0
 
@@ -37,7 +40,7 @@ class Supports:
 
 
 def itemsets_to_count(pattern: Pattern) -> set[Itemset]:
-    """The itemsets that judging a pattern takes."""
+    """The itemsets whose supports are needed to judge a pattern."""
     sides = {side for split in _splits(pattern.items) for side in split}
     return ({pattern.items} | pattern.parts() | sides) - {()}
 

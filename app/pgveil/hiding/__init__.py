@@ -1,1 +1,5 @@
-"""From the sensitive transactions to victims. No database."""
+"""Chooses the victims. It works on arrays and knows no database.
+
+A row is one item of one transaction. A holder of an itemset is a transaction that contains it, and
+an occurrence is one pattern in one of its holders. Deleting any of its rows breaks it.
+"""

@@ -1,4 +1,4 @@
-"""The frequent itemsets that contain no pattern, and what victims do to them."""
+"""Keepable itemsets, which are frequent and contain no pattern, and how many victims would lose."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from pgveil.policy import Itemset
 
 @dataclass(frozen=True)
 class MiningInputs:
-    """The data whose frequent itemsets are worth keeping: the source less earlier victims."""
+    """The source without earlier victims, for a strategy that needs its frequent itemsets."""
 
     baskets: Baskets
     min_support: int
@@ -31,14 +31,14 @@ class MiningInputs:
 
 @dataclass(frozen=True)
 class LossCounter:
-    """Mines when first asked, and once for all the steps of a decision."""
+    """Counts the keepable itemsets that given victims would make infrequent."""
 
     mining: MiningInputs
     patterns: list[Itemset]
 
     @cached_property
     def itemsets(self) -> Itemsets:
-        """Those that a victim could make infrequent, with their supports in all baskets."""
+        """The keepable itemsets that victims could lose, with their supports in all baskets."""
         mining, frequent = self.mining, self.mining.frequent
         patterns = Itemsets.uncounted(
             [mining.items[list(items)].tolist() for items in self.patterns]
@@ -54,7 +54,7 @@ class LossCounter:
         return self.mining.baskets.select(self.mining.transactions)
 
     def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
-        """The sensitive transactions less these rows."""
+        """The sensitive transactions without these rows."""
         return self._sensitive.without(transactions, self.mining.items[items])
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:

@@ -14,16 +14,14 @@ from pgveil.policy import Itemset
 
 @dataclass(frozen=True)
 class Quota:
-    """Break a pattern in at least `excess` of the transactions that hold it."""
+    """The strategy must break a pattern in at least `excess` of the transactions that hold it."""
 
     items: Itemset
-    choices: Itemset  # the items that may be deleted for this pattern's sake
+    choices: Itemset  # the items that may be deleted to break this pattern
     holders: Numbers  # rising, which is the paper's order
-    breakable: Mask  # the holders in which a choice is deletable: at least `excess` of them
+    breakable: Mask  # the holders that may lose one of the choices; at least `excess` of them
     excess: int
-    shuffle_seed: int | None = (
-        None  # if set, the seed of a random order in which to take the holders
-    )
+    shuffle_seed: int | None = None  # if set, take the holders in this seed's random order
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Victims:
 
     @classmethod
     def of(cls, parts: Sequence["Victims"] = ()) -> "Victims":
-        """All the parts together; with no part, no victim."""
+        """The victims of all the parts together."""
         return cls(
             joined([part.transactions for part in parts]), joined([part.items for part in parts])
         )
@@ -45,7 +43,7 @@ class Victims:
         return len(self.items)
 
     def by_item(self) -> dict[int, Numbers]:
-        """The rising transactions of each item that has a victim."""
+        """For each item that has victims, their transactions in rising order."""
         order = np.lexsort((self.transactions, self.items))
         items, starts = np.unique(self.items[order], return_index=True)
         parts = np.split(self.transactions[order], starts)[1:]
@@ -65,7 +63,7 @@ class Problem:
     sensitivities: tuple[Fraction, ...]  # above 0 for every item that is deletable anywhere
     item_supports: Numbers
     sizes: Numbers  # of the sensitive transactions
-    loss_counter: LossCounter | None  # what `preserve` tries to keep
+    loss_counter: LossCounter | None  # set for a strategy that needs the frequent itemsets
     earlier: Victims  # rows that this run has deleted already
 
     def may_delete(self, items: Itemset, transactions: Numbers) -> Mask:

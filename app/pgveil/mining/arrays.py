@@ -1,4 +1,4 @@
-"""Array idioms that the miner and the audit share."""
+"""Array helpers for mining, hiding and auditing."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -12,7 +12,7 @@ Numbers = NDArray[np.int32]  # of items, patterns or transactions
 Positions = NDArray[np.int64]  # in another array
 Mask = NDArray[np.bool_]
 
-BLOCK = 1 << 17  # array entries handled at once: enough to repay a call, few enough to stay cached
+BLOCK = 1 << 17  # entries handled at once: enough to outweigh a call, few enough to stay cached
 
 
 def offsets(sizes: Integers | Mask) -> NDArray[np.int64]:
@@ -36,7 +36,7 @@ def ranges(firsts: Integers, sizes: Integers) -> NDArray[np.int64]:
 
 
 def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:
-    """Cut runs, given by their `offsets`, into stretches that hold about `size` entries."""
+    """Split runs, given by their `offsets`, into blocks of about `size` entries."""
     bounds = np.searchsorted(starts, np.arange(size, starts[-1], size)).tolist()
     return pairwise(sorted({0, *bounds, len(starts) - 1}))
 
@@ -44,7 +44,7 @@ def blocks(starts: Integers, size: int = BLOCK) -> Iterator[tuple[int, int]]:
 def pairs(
     firsts: Integers, sizes: Integers, size: int = BLOCK
 ) -> Iterator[tuple[Integers, Integers]]:
-    """Each number n with each in the range from `firsts[n]` of `sizes[n]`, a block at a time."""
+    """Pair each n with the `sizes[n]` numbers from `firsts[n]` on, a block at a time."""
     for first, last in blocks(offsets(sizes), size):
         counts = sizes[first:last]
         yield np.repeat(np.arange(first, last), counts), ranges(firsts[first:last], counts)

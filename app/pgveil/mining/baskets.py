@@ -60,7 +60,7 @@ class Baskets:
         return Baskets(starts - starts[0], self.items[starts[0] : starts[-1]], self.item_count)
 
     def blocks(self) -> Iterator[tuple[int, "Baskets"]]:
-        """Stretches of baskets, each with the number of its first, to keep temporaries small."""
+        """Blocks of baskets, each with the number of its first, to keep temporaries small."""
         return ((first, self.between(first, last)) for first, last in blocks(self.starts))
 
     def select(self, numbers: Integers) -> "Baskets":
@@ -72,7 +72,7 @@ class Baskets:
         return Baskets(offsets(rows).take(self.starts), self.items.compress(rows), self.item_count)
 
     def without(self, baskets: Integers, items: Integers) -> "Baskets":
-        """The same baskets less the given rows. A row that is not there is ignored."""
+        """The same baskets without the given rows. A row that is not there is ignored."""
         changed, places = np.unique(baskets, return_inverse=True)
         rows = ranges(self.starts[changed], self.sizes[changed])
         gone = np.isin(self.select(changed).row_keys(), places * self.item_count + items)
@@ -85,7 +85,7 @@ class Baskets:
         return self._renumbered(places_of(items, self.item_count), len(items))
 
     def only_items_sorted(self, items: Integers) -> "Baskets":
-        """As `only_items`, with the items of each basket rising."""
+        """As `only_items`, with each basket's items in rising order."""
         numbers = places_of(items, self.item_count)
         sizes, rows = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
         for _, block in self.blocks():

@@ -10,19 +10,19 @@ Bits = NDArray[np.uint64]
 
 
 def width(places: Integers) -> int:
-    """The words in a row that has a bit for each of these places."""
+    """How many 64-bit words a row needs to have a bit for each of these places."""
     return int(places.max(initial=0)) // 64 + 1
 
 
 def bit_matrix(baskets: Baskets, places: Integers) -> Bits:
-    """Basket b sets bit `places[b]` of its items. Baskets that share an item differ in place."""
+    """Basket b sets bit `places[b]` in the row of each of its items. No bit may be set twice."""
     words = width(places)
     bits = np.zeros(baskets.item_count * words, np.uint64)
     for first, block in baskets.blocks():
         place, sizes = places[first : first + len(block)], block.sizes
         cells = block.items * np.int64(words) + np.repeat(place >> 6, sizes)
         values = np.repeat(np.uint64(1) << (place & 63).astype(np.uint64), sizes)
-        np.add.at(bits, cells, values)  # no bit is set twice, and NumPy adds faster than it ors
+        np.add.at(bits, cells, values)  # no bit is set twice, and adding is faster than OR
     return bits.reshape(-1, words)
 
 

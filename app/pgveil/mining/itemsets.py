@@ -66,7 +66,7 @@ class Itemsets:
         return Itemsets(offsets(lengths), items, self.supports[which])
 
     def by_length(self) -> Iterator[tuple[NDArray[np.int64], ItemMatrix]]:
-        """For each length, rising, the numbers of its itemsets and their table."""
+        """For each length, shortest first, the numbers of its itemsets and their items."""
         lengths = self.lengths
         for length in np.flatnonzero(np.bincount(lengths)):
             numbers = np.flatnonzero(lengths == length)

@@ -16,11 +16,11 @@ class _Level:
     """The itemsets of one length, found by their last item and the itemset before it."""
 
     keys: Integers = field(default_factory=lambda: np.empty(0, np.int64))
-    numbers: Integers = field(default_factory=lambda: np.array([NOT_FOUND]))  # ends in ABSENT
+    numbers: Integers = field(default_factory=lambda: np.array([NOT_FOUND]))
 
 
 class Lattice:
-    """An index of itemsets among which are all their own subsets, as the miner's are.
+    """An index of itemsets that include all their own subsets, as frequent itemsets do.
 
     `subsets` runs parallel to `itemsets.items`: the number of the itemset without that item.
     """
@@ -46,12 +46,12 @@ class Lattice:
             self.subsets[starts + place] = self.extend(shorter, lasts, length - 1)
 
     def extend(self, prefixes: Integers, lasts: Integers, length: int) -> Integers:
-        """The numbers of the itemsets of `length` items that are a stem and a greater item."""
+        """The numbers of the itemsets of `length` items that add a greater item to a prefix."""
         level = self._levels.get(length, _Level())
         return level.numbers[find(level.keys, _keys(prefixes, lasts))]
 
     def find(self, table: Integers) -> Integers:
-        """The number of the itemset in each row, or ABSENT."""
+        """The number of the itemset in each row, or NOT_FOUND."""
         numbers: Integers = np.full(len(table), EMPTY)
         for length, items in enumerate(table.T, 1):
             numbers = self.extend(numbers, items, length)
@@ -69,7 +69,7 @@ class Lattice:
 
     def containing(self, parts: Itemsets) -> Mask:
         """The itemsets that contain any of `parts`."""
-        marks = np.zeros(len(self.itemsets) + 2, np.bool_)  # the last two: ABSENT and EMPTY
+        marks = np.zeros(len(self.itemsets) + 2, np.bool_)  # the last two: NOT_FOUND and EMPTY
         for _, table in parts.by_length():
             marks[self.find(table)] = True
         for length, level in self._levels.items():

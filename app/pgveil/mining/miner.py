@@ -56,7 +56,7 @@ class _Siblings:
     following: Integers  # how many siblings follow each
 
     def joined(self, lefts: Integers, rights: Integers) -> "_Siblings":
-        """The joins of these pairs, which come in order of elder."""
+        """Join each left itemset with its right sibling. The pairs come sorted by the left one."""
         itemsets = np.concatenate([self.itemsets[lefts], self.itemsets[rights, -1:]], axis=1)
         ends = np.searchsorted(lefts, lefts, side="right")
         return _Siblings(itemsets, ends - np.arange(1, len(lefts) + 1))
@@ -71,7 +71,7 @@ class _Search:
         self.found = 0
 
     def record(self, siblings: _Siblings, supports: Integers) -> bool:
-        """Keep a family, and tell whether it can lead to longer itemsets."""
+        """Keep these itemsets, and tell whether they can lead to longer ones."""
         if not len(supports):
             return False
         length = siblings.itemsets.shape[1]
@@ -87,7 +87,7 @@ class _Search:
             raise TooManyItemsetsError(self.min_support)
 
     def look_ahead(self, bits: Bits, length: int) -> None:
-        """Lengthen the stem of some siblings greedily, since its subsets are all frequent too.
+        """Greedily look for one long frequent itemset, whose subsets alone would pass the limit.
 
         On dense data the search would take minutes to count up to the limit.
         """
@@ -100,9 +100,11 @@ class _Search:
             length += 1
 
     def explore(self, siblings: _Siblings, baskets: Baskets, places: Integers) -> None:
-        """Search below a family, whose itemsets are the items of `baskets`, rising in each.
+        """Find the longer itemsets, by intersecting or by projecting, whichever is cheaper.
 
-        A basket holds only siblings, and its place tells it from their other baskets.
+        Item i of `baskets` stands for itemset i of `siblings`, and each basket is sorted. A
+        basket's itemsets all share one prefix, and `places` numbers the baskets of each prefix from
+        0.
         """
         sizes = baskets.sizes
         words = (int(siblings.following.sum()) + len(siblings.following)) * width(places)
@@ -126,7 +128,7 @@ class _Search:
                 self.intersect(children, shared)
 
     def project(self, siblings: _Siblings, suffixes: Suffixes) -> None:
-        join_starts = offsets(siblings.following)  # joins are numbered by elder, then by sibling
+        join_starts = offsets(siblings.following)  # joins are numbered by left, then by right
         for first, last in blocks(offsets(suffixes.rows)):
             block = suffixes.between(suffixes.starts[first], suffixes.starts[last])
             bases = join_starts[first:last] - join_starts[first] - np.arange(first, last) - 1
@@ -144,7 +146,9 @@ class _Search:
     def count_joins(self, joins: Integers) -> tuple[Integers, Integers, ItemMatrix]:
         """The frequent joins, their supports, and each entry's number among them or -1."""
         distinct = None
-        if joins.max(initial=0) > 16 * len(joins):  # too scattered for a counter each
+        if joins.max(initial=0) > 16 * len(
+            joins
+        ):  # too sparse to give each possible join a counter
             distinct, joins = np.unique(joins, return_inverse=True)
         counts = np.bincount(joins)
         frequent = np.flatnonzero(counts >= self.min_support)
@@ -154,7 +158,7 @@ class _Search:
 
 
 def _joinable(baskets: Baskets, run_starts: Integers) -> tuple[Baskets, Integers]:
-    """The baskets that hold a pair, and their places in their groups, which are `offsets`."""
+    """The baskets with two items or more, and each one's place among those of its prefix."""
     numbers = np.flatnonzero(baskets.sizes > 1)
     counts = np.diff(np.searchsorted(numbers, run_starts))
     return baskets.select(numbers), ranges(np.zeros_like(counts), counts)

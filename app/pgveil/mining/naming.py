@@ -19,7 +19,7 @@ def alphabetical(items: Integers, names: Sequence[str]) -> Integers:
 
 
 class ItemsetNames:
-    """The names of some itemsets, and their places by rising length and then by name."""
+    """The names of some itemsets, and their sort order: by rising length and then by name."""
 
     def __init__(self, itemsets: Itemsets, numbers: Integers, names: Sequence[str]) -> None:
         self._numbers = np.unique(numbers)

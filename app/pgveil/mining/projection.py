@@ -7,18 +7,18 @@ from pgveil.mining.baskets import Baskets
 
 
 class Suffixes:
-    """A tail is what follows an item in a basket. Empty tails are left out.
+    """A suffix is what follows an item in a basket. Empty suffixes are left out.
 
-    Tails are numbered by item: those of item i run from `starts[i]` to `starts[i + 1]`.
+    They are numbered by item: those of item i run from `starts[i]` to `starts[i + 1]`.
     """
 
     def __init__(self, baskets: Baskets) -> None:
-        # Tails are read from all over memory, so the narrowest type is the fastest.
+        # Suffixes are read from all over memory, so the narrowest type is the fastest.
         self._items = baskets.items.astype(np.min_scalar_type(baskets.item_count))
         lasts = baskets.items[baskets.starts[1:][baskets.sizes > 0] - 1]
         counts = baskets.item_supports() - np.bincount(lasts, minlength=baskets.item_count)
         self.starts = offsets(counts)
-        self.rows = np.zeros(baskets.item_count, np.int64)  # in all the tails of each item
+        self.rows = np.zeros(baskets.item_count, np.int64)  # in all suffixes of each item
         self._firsts = np.empty(self.starts[-1], np.min_scalar_type(-len(baskets.items) - 1))
         self._sizes = np.empty(self.starts[-1], np.int32)
         cursors = self.starts[:-1].copy()

@@ -48,7 +48,7 @@ class Rules:
 
 
 class RuleThresholds:
-    """What a rule must reach, judged exactly on one set of supports."""
+    """The support and confidence that a rule must reach, checked in exact arithmetic."""
 
     def __init__(self, supports: Integers, frequent: Mask, min_confidence: Fraction) -> None:
         self.supports = supports

@@ -1,7 +1,7 @@
-"""From a situation to a decision, in the same way for every strategy and every kind of target.
+"""The planner's entry point. It calls a strategy until every target is met.
 
-Targets must hold in two worlds: the current release, and the merge of all copies. Where rows that
-are already known break a target in the merge, the run can only add no further holder to it.
+Targets must hold in the next release, and in all copies ever published taken together. If old
+copies already miss a target, the run can only avoid adding another holder to them.
 """
 
 import math
@@ -23,8 +23,8 @@ from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import FEWEST, SCS, STRATEGIES, Strategy
 
-# From the mildest means to the last resort. Retracting a row does nothing for the merge, so even
-# an unpublished row of sensitivity 0 goes before a published one.
+# Each step takes the first of these that can help. Retracting a published row does not remove it
+# from old copies, so even an unpublished row of sensitivity 0 is deleted first.
 DELETION_ORDER = (
     (Scope.ALL_COPIES, NEW_DELETABLE),
     (Scope.RELEASE, RETURNING),
@@ -36,13 +36,13 @@ DELETION_ORDER = (
 
 
 def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
-    """Choose the new victims. The same situation always gives the same decision."""
+    """Choose the new victims. The same inputs always give the same decision."""
     strategy, loss_counter = STRATEGIES[strategy_name], None
     if strategy.needs_itemsets and inputs.mining:
         loss_counter = LossCounter(inputs.mining, [p.items for p in inputs.policy.patterns])
     working = _complete(inputs, strategy, loss_counter)
     bounds = working.step_bounds
-    # Each step may be better than that of scs, and all of them together still worse.
+    # A strategy can match scs in every step and still do worse in total.
     if strategy.no_worse_than_scs and len(bounds) > 1:
         working = min(working, _complete(inputs, SCS), key=lambda one: _cost(one, loss_counter))
     decision = decision_of(working)
@@ -60,14 +60,14 @@ def _complete(
     working = WorkingCopy(inputs, loss_counter)
     _meet_targets(working, strategy)
     if (len(working.step_bounds) > 1 or strategy.no_worse_than_scs) and put_back_needless(working):
-        _meet_targets(working, strategy)  # a transaction back in sight moves chance
+        _meet_targets(working, strategy)  # refilling an emptied transaction changes every lift
     return working
 
 
 def _meet_targets(working: WorkingCopy, strategy: Strategy) -> None:
-    """Delete until every target holds. Deletions move targets, so this can take several steps.
+    """Delete until every target is met. This can take several steps, since deletions move targets.
 
-    A strategy that finds no victim ends them, and the release then fails its recount.
+    If the strategy finds no victim, this stops early and the release will fail its recount.
     """
     while victims := _step(working, strategy):
         working.delete(victims)
@@ -97,9 +97,10 @@ def _cost(working: WorkingCopy, counter: LossCounter | None) -> tuple[int | Frac
 
 
 def _lower_bound(inputs: PlannerInputs, step_bounds: list[float | None]) -> float:
-    """What the free victims of any valid decision weigh at least.
+    """The least that the NEW_DELETABLE victims of any valid decision can weigh.
 
-    The first step's bound holds for all decisions only if that step was free to take any item.
+    The first step's bound will do, unless a confidence or chance target limited its choice of
+    items.
     """
     relaxation = WorkingCopy(inputs).relaxation()
     if not any(quota.excess for quota in relaxation.quotas):

@@ -1,4 +1,4 @@
-"""What the database tells the planner, and what it gets back.
+"""What the planner needs to know from the database.
 
 Sensitive transactions are numbered from 0 in the paper's order: falling degree, falling size,
 rising id. Items and patterns are numbered as in the policy.
@@ -17,7 +17,7 @@ from pgveil.policy import Itemset, Policy
 
 
 class RowState(IntEnum):
-    """What earlier runs did with a row. The bitwise OR of two spellings' states is their item's."""
+    """What earlier runs did with a row. To combine an item's spellings, OR their states."""
 
     HIDDEN = 0b000  # a victim that no reader has seen
     NEW = 0b001
@@ -26,15 +26,15 @@ class RowState(IntEnum):
     PUBLISHED = 0b111
 
 
-RELEASABLE, KNOWN = 0b001, 0b010  # bits of a state
+RELEASABLE, KNOWN = 0b001, 0b010  # the bits for "may be released" and "old copies show it"
 
 
 @dataclass(frozen=True)
 class ScopeCounts:
     """What a reader would see if this run added no victim and every retracted row came back."""
 
-    transactions: int  # all of them that have a row in sight, sensitive or not
-    sizes: Numbers  # rows in sight, for each sensitive transaction
+    transactions: int  # those that have a visible row, sensitive or not
+    sizes: Numbers  # for each sensitive transaction, its number of visible rows
     supports: Mapping[Itemset, int]  # of every `Pattern.parts()`, over all transactions
     departed: Mapping[Itemset, int]  # patterns' supports in transactions that have left the source
 

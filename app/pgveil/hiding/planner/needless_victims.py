@@ -14,13 +14,14 @@ from pgveil.hiding.planner.row_marks import (
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.mining.arrays import Mask, inverted
 
-# Thousands of entangled ratios can make room for each other for hundreds of sweeps.
+# When thousands of ratio targets share items, each sweep can make room for another, hundreds of
+# times over. So the sweeps are limited to this budget divided by the number of patterns.
 SWEEP_BUDGET = 40_000
 MIN_SWEEPS = 4
 
 
 def put_back_needless(working: WorkingCopy) -> bool:
-    """Tell whether any went back. The rows that are worst to lose have first claim on any room."""
+    """Tell whether any victim was put back. The rows that are worst to lose are tried first."""
     sweeps = max(MIN_SWEEPS, SWEEP_BUDGET // max(len(working.inputs.policy.patterns), 1))
     restored = False
     for mark in (RETRACTABLE, NEW_PROTECTED, NEW_DELETABLE, RETURNING):
@@ -33,10 +34,10 @@ def put_back_needless(working: WorkingCopy) -> bool:
 
 
 class _Sweep:
-    """One pass over the victims with a mark.
+    """One pass over the victims with a mark, which puts back those that the targets allow.
 
-    It follows the supports of the patterns but not of their parts. Those only rise, which makes
-    more room, so the next sweep finds what this one misses.
+    It updates the supports of the patterns but not of their subsets. That is safe, since those only
+    rise and so loosen the targets. The next sweep finds what this one misses.
     """
 
     def __init__(self, working: WorkingCopy, mark: int) -> None:
@@ -45,7 +46,7 @@ class _Sweep:
         self._holders = working.inputs.pattern_holders
         itemsets = [pattern.items for pattern in working.inputs.policy.patterns]
         self._patterns_with = inverted(itemsets, len(working.rows.marks))
-        # A retracted row never left the merge.
+        # Old copies show a retracted row anyway, so putting it back changes only the release.
         self._scopes = [Scope.RELEASE] if mark & (RETRACTABLE | RETURNING) else list(Scope)
         keys = [(scope, pattern) for scope in self._scopes for pattern in range(len(itemsets))]
         self._supports = {key: working.support(*key, mark) for key in keys}
@@ -79,9 +80,10 @@ class _Sweep:
         return len(rows)
 
     def _keep_those_that_fit(self, item: int, keys: list[tuple[Scope, int]]) -> None:
-        """Lower the flags of the transactions for which some pattern has no room.
+        """Unflag the transactions in which putting the item back would miss a target.
 
-        Patterns with no room at all go first, so that no room is promised to a row they refuse.
+        The tightest patterns go first, so that the others spend no headroom on rows that they
+        refuse.
         """
         room = {key: self._supports[key].headroom(item, len(self._holders[key[1]])) for key in keys}
         for key in sorted(keys, key=room.__getitem__):
@@ -89,6 +91,6 @@ class _Sweep:
             self._flags[completed[room[key] :]] = False
 
     def _completed(self, key: tuple[Scope, int]) -> Mask:
-        """The occurrences that lack nothing but a flagged row."""
+        """The occurrences that putting back the flagged rows would make whole."""
         completed: Mask = self._flags[self._holders[key[1]]] & (self._missing[key] == 1)
         return completed

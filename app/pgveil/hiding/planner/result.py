@@ -27,8 +27,8 @@ class Decision:
     supports: list[int]  # for each pattern, in the release to come
     already_out: list[int]  # for each pattern, published occurrences that this run takes back
     useful_deletions: int  # victims, earlier ones too, that lie in an occurrence of a pattern
-    lower_bound: float | None = None  # `fewest`: no plan weighs less
-    proven: bool | None = None  # `fewest`: whether this plan reaches the bound
+    lower_bound: float | None = None  # if the strategy gives one: no valid victims weigh less
+    proven: bool | None = None  # whether these victims reach that bound
 
 
 def decision_of(working: WorkingCopy) -> Decision:
@@ -46,7 +46,7 @@ def decision_of(working: WorkingCopy) -> Decision:
 
 
 def _useful_deletions(working: WorkingCopy) -> int:
-    """A victim of a pattern that has since been removed is not one of them."""
+    """Count the victims that lie in an occurrence of a pattern that is still in the policy."""
     rows, inputs = working.rows, working.inputs
     in_source = [
         holders[marks & ABSENT == 0]

@@ -13,27 +13,27 @@ from pgveil.policy import Itemset
 
 Marks = NDArray[np.uint8]
 
-# A row has one mark, and an occurrence the marks of all its rows. A published row of
-# sensitivity 0 has none: nothing can happen to it.
-NEW_DELETABLE = 1  # unpublished, and the strategy may delete it
-NEW_PROTECTED = 2  # unpublished, of sensitivity 0
-RETRACTABLE = 4
-RETRACTED = 8
-HIDDEN = 16
-RETURNING = 32  # retracted by an earlier run, and back unless this one deletes it again
-ABSENT = 64
+# Each row has one of these marks, and an occurrence has the OR of its rows' marks. A published row
+# of sensitivity 0 has no mark, because it is never deleted.
+NEW_DELETABLE = 1  # not yet published, and of a sensitivity above 0
+NEW_PROTECTED = 2  # not yet published, and of sensitivity 0
+RETRACTABLE = 4  # published, and of a sensitivity above 0
+RETRACTED = 8  # published, and left out of the next release
+HIDDEN = 16  # deleted before any reader saw it
+RETURNING = 32  # retracted by an earlier run; it comes back unless this run deletes it again
+ABSENT = 64  # old copies show it, and the source no longer has it
 UNPUBLISHED = NEW_DELETABLE | NEW_PROTECTED
 
 
 class Scope(IntEnum):
-    """What a reader may look at. The value has the marks of the rows that are out of sight."""
+    """What a reader may look at. The value is the OR of the marks of the rows that it lacks."""
 
     ALL_COPIES = HIDDEN
     RELEASE = HIDDEN | RETRACTED | ABSENT
 
 
 class RowMarks:
-    """Stored by item, beside `PlannerInputs.item_holders`."""
+    """Each row's mark before this run and now, in arrays parallel to `item_holders`."""
 
     def __init__(self, inputs: PlannerInputs) -> None:
         self.transactions = inputs.item_holders
@@ -63,7 +63,10 @@ class RowMarks:
     def read(
         self, itemsets: Sequence[Itemset], holders: Sequence[Numbers]
     ) -> Iterator[tuple[int, Marks]]:
-        """For each item of each itemset: the itemset's position, and the marks in its holders."""
+        """For each item of each itemset, yield the itemset's position and the item's marks.
+
+        The marks are those of the item's rows in the holders of the itemset.
+        """
         spread = np.zeros(self._transaction_count, np.uint8)
         for item, positions in enumerate(inverted(itemsets, len(self.marks))):
             if positions:

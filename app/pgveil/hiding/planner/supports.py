@@ -11,9 +11,9 @@ from pgveil.policy import Itemset
 
 
 class SupportTracker:
-    """Counts the sensitive transactions. The others never change, and the sights include them."""
+    """Recounts only the sensitive transactions, and takes the rest from the `ScopeCounts`."""
 
-    occurrences: list[Marks]  # for each pattern, beside `PlannerInputs.pattern_holders`
+    occurrences: list[Marks]  # for each pattern, parallel to `PlannerInputs.pattern_holders`
     patterns: dict[Scope, list[PatternSupport]]
 
     def __init__(self, inputs: PlannerInputs, rows: RowMarks) -> None:

@@ -10,14 +10,17 @@ from statistics import NormalDist
 
 from pgveil.policy import Chance, Confidence, Itemset, Pattern, Target
 
-MAX_MARGIN = 1.0  # standard deviations under chance; in small data, deeper ranks as a hole
+MAX_MARGIN = 1.0  # in standard deviations; in small data, a wider margin would show as a hole
 
 
 @dataclass(frozen=True)
 class ChanceRandomness:
-    """A pattern's secret random numbers, the same in every run of a job."""
+    """Secret random numbers for a pattern's chance target, the same in every run of a job.
 
-    margin: float  # of the landing point, in standard deviations under chance
+    A lift of exactly 1 would stand out, so the pattern is lowered a random margin further.
+    """
+
+    margin: float  # in standard deviations below the support that chance predicts
     shuffle_seed: int
 
     @classmethod
@@ -31,13 +34,13 @@ class ChanceRandomness:
 
 @dataclass(frozen=True)
 class PatternSupport:
-    """A pattern in one world."""
+    """A pattern's support in one scope, with the other counts that its targets depend on."""
 
     pattern: Pattern
     support: int
     transactions: int
     parts: Mapping[Itemset, int]
-    margin: float | None = None  # if set, `chance` means the landing point and not the bound
+    margin: float | None = None  # if set, a chance target is met only this far below a lift of 1
 
     def excess(self, choices: Itemset | None = None) -> int:
         """The fewest holders that must lose one of the choices; by default, any item."""
@@ -47,14 +50,14 @@ class PatternSupport:
         return bisect_left(losses, True, key=lambda loss: self._meets_all(-loss, choices))
 
     def headroom(self, item: int, most: int) -> int:
-        """How many more holders the targets allow, each made by putting the item back."""
+        """How many occurrences the item may complete again before a target is missed."""
         if not self._meets_all(1, (item,)):
             return 0
         gains = range(1, most + 1)
         return bisect_left(gains, True, key=lambda gain: not self._meets_all(gain, (item,)))
 
     def meets(self, target: Target, change: int = 0, choices: Itemset | None = None) -> bool:
-        """Whether the target holds once `change` holders come or go through one of the choices."""
+        """Whether the target is met once `change` holders gain or lose one of the choices."""
 
         def part(items: Itemset) -> int:
             follows = choices is not None and all(item in items for item in choices)

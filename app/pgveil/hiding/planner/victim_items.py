@@ -1,4 +1,4 @@
-"""Which of a pattern's items should go, where its kind of target makes a difference."""
+"""Which of a pattern's items to delete, for a confidence or chance target."""
 
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.policy import Chance, Confidence, Itemset, Pattern
@@ -10,13 +10,14 @@ def preferred_items(pattern: Pattern, inputs: PlannerInputs) -> Itemset:
     choices = tuple(item for item in pattern.items if sensitivities[item])
     for target in pattern.targets:
         if isinstance(target, Confidence):
-            # Deleting from the antecedent lowers both sides of the ratio.
+            # Deleting from the antecedent would lower both sides of the ratio.
             choices = tuple(item for item in choices if item not in target.antecedent) or choices
     if Chance() not in pattern.targets:
         return choices
-    # If several items shared the deletions, every subset would stay common and so predict the
-    # pattern: a hole. With the rarest item alone, the subsets that hold it fall in step. A pair
-    # has no such subsets, and reaches chance soonest by losing its commoner item.
+    # If several items shared the deletions, every subset would stay common and the pattern would be
+    # rarer than they predict. If only the rarest item is deleted, the subsets that hold it fall
+    # with the pattern. A pair has no such subsets, and reaches chance soonest by losing its
+    # commoner item.
     sign = -1 if len(pattern.items) == 2 else 1
     supports = inputs.item_supports
     return (min(choices, key=lambda item: (-sensitivities[item], sign * int(supports[item]))),)

@@ -1,4 +1,4 @@
-"""A decision in the making: the victims so far, and the problems that remain."""
+"""The victims chosen so far, and the next problem to hand to a strategy."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -24,7 +24,7 @@ from pgveil.hiding.problem import Problem, Quota, Victims
 from pgveil.mining.arrays import Mask
 from pgveil.policy import Chance, Itemset
 
-MAX_STEPS = 60  # steps after which a pattern that is still over its target goes to 0
+MAX_STEPS = 60  # after this many, a pattern that still misses its target is hidden completely
 
 
 class WorkingCopy:
@@ -45,14 +45,18 @@ class WorkingCopy:
         self._randomize_chance()
 
     def support(self, scope: Scope, pattern: int, mark: int) -> PatternSupport:
-        """Only free rows go for the sake of a landing point; others only for the bound."""
+        """The pattern's support, with its targets as they apply to deleting rows with the mark.
+
+        The random margin below chance is worth deleting NEW_DELETABLE rows for. Any other row is
+        deleted only to bring the lift down to 1.
+        """
         current = self.supports.patterns[scope][pattern]
         if mark == NEW_DELETABLE and pattern in self._randomness:
             return replace(current, margin=self._randomness[pattern].margin)
         return current
 
     def problem(self, scope: Scope, mark: int) -> Problem | None:
-        """What deleting rows with the mark can do for the world's targets, if anything."""
+        """The problem of meeting the targets by deleting rows with the mark, if that can help."""
         over = [p for p in self._order if self.support(scope, p, mark).excess()]
         if mark == NEW_DELETABLE:
             quotas = self._new_row_quotas(scope, over)
@@ -61,7 +65,7 @@ class WorkingCopy:
         return self._problem(scope, mark, quotas) if quotas else None
 
     def relaxation(self) -> Problem:
-        """A problem that the free victims of any valid decision would solve."""
+        """A problem that the NEW_DELETABLE victims of any valid decision would solve."""
         scope, quotas = Scope.ALL_COPIES, {}
         for pattern, current in enumerate(self.supports.patterns[scope]):
             breakable = self._with_mark(scope, pattern, NEW_DELETABLE)
@@ -85,7 +89,7 @@ class WorkingCopy:
         return quotas
 
     def _fallback_quotas(self, scope: Scope, over: list[int], mark: int) -> dict[int, Quota]:
-        """Demands of the patterns for which every milder means is used up."""
+        """Quotas for the patterns that have no row left that should be deleted before these."""
         tried = {RETURNING: 0, NEW_PROTECTED: NEW_DELETABLE, RETRACTABLE: UNPUBLISHED | RETURNING}
         quotas = {}
         for pattern in over:
@@ -120,7 +124,7 @@ class WorkingCopy:
 
     def _problem(self, scope: Scope, mark: int, quotas: dict[int, Quota]) -> Problem:
         sensitivities = self.inputs.policy.sensitivities
-        # A pattern that meets its targets demands nothing, but still counts in an item's cover.
+        # A pattern that meets its targets has a quota of 0, but still counts in an item's cover.
         for pattern in set(self._order) - set(quotas):
             none = np.zeros(np.count_nonzero(self._whole(scope, pattern)), np.bool_)
             quotas[pattern] = self._quota(scope, pattern, (), none, 0)
@@ -139,7 +143,7 @@ class WorkingCopy:
         return whole
 
     def _with_mark(self, scope: Scope, pattern: int, mark: int) -> Mask:
-        """For each of the pattern's holders in the world, whether one of its rows has the mark."""
+        """For each of the pattern's occurrences in the scope, whether a row of it has the mark."""
         return self.supports.occurrences[pattern][self._whole(scope, pattern)] & mark > 0
 
     def _returning(self, scope: Scope, pattern: int) -> Itemset:

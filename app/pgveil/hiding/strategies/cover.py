@@ -1,7 +1,7 @@
-"""The bookkeeping under the greedy strategies: which patterns are still whole, and where.
+"""Which patterns are still whole in each transaction, which gives each item's cover.
 
-Deleting from one transaction changes no cover in another, so a pattern's transactions are
-sanitized in batches, with the result of taking them one by one.
+Deleting from one transaction changes no cover in another. So the greedy strategies can sanitize a
+block of transactions at once, with the same result as taking them one by one.
 """
 
 import math
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pgveil.hiding.problem import Problem, Quota, Victims
 from pgveil.mining.arrays import Mask, Numbers, Positions, inverted, offsets, ranges
 
-BLOCK_CELLS = 1 << 21  # occurrences times choices: bounds the memory of one batch
+BLOCK_CELLS = 1 << 21  # occurrences times choices; this limits the memory of one block
 
 Scores = NDArray[np.int64]
 
@@ -36,7 +36,7 @@ class TransactionBlock:
 
 
 class Sanitizer:
-    """An occurrence is one pattern in one transaction. They are stored by transaction."""
+    """Tracks every occurrence, stored by transaction, as a greedy strategy deletes rows."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -110,7 +110,7 @@ class Sanitizer:
 
 
 def _whole_numbers(problem: Problem) -> Scores:
-    """The sensitivities in the same proportions, so that their products tie exactly."""
+    """The sensitivities scaled to whole numbers, so that rounding cannot break a tie."""
     scale = math.lcm(*(value.denominator for value in problem.sensitivities))
     values = [int(value * scale) for value in problem.sensitivities]
     fits = max(values, default=0) * len(problem.quotas) < 2**63

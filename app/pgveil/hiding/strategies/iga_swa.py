@@ -21,8 +21,8 @@ def swa(problem: Problem) -> Victims:
 def iga(problem: Problem) -> Victims:
     """The Item Grouping Algorithm (Oliveira and Zaiane).
 
-    Patterns that share an item form a group, and all lose that item. A pattern belongs to the
-    largest of its groups; between equals, to that of the rarest item.
+    Patterns that share an item form a cluster, and all lose that item. A pattern belongs to the
+    largest of its clusters, and in a tie to that of the rarest item.
     """
     cluster_sizes = Counter(item for quota in problem.quotas for item in quota.items)
     priority = [value * cluster_sizes[item] for item, value in enumerate(problem.sensitivities)]

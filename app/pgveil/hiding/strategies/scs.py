@@ -1,4 +1,4 @@
-"""The paper's algorithm, and the two that it compares itself with."""
+"""Step 4 of the paper: delete the item with the greatest cover, with ties in round robin."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +26,14 @@ class RoundRobin:
         self._pointer = 0
 
     def greatest(self, scores: Scores) -> NDArray[np.uint8]:
-        """Each row's greatest score; of equals, the first at or after the pointer, wrapping round.
+        """For each transaction, the item with the greatest score.
 
-        The pointer moves past every item taken, tie or not.
+        A tie goes to the first item at or after the pointer, wrapping round. The pointer moves past
+        every item taken, tie or not.
         """
         width = scores.shape[1]
         tied = scores == scores.max(axis=1, keepdims=True)
-        first = np.empty(tied.shape, np.uint8)  # for each row and each place of the pointer
+        first = np.empty(tied.shape, np.uint8)  # the winner, for each transaction and pointer value
         following = tied.argmax(axis=1)
         for place in reversed(range(width)):
             following = first[:, place] = np.where(tied[:, place], place, following)

@@ -1,4 +1,4 @@
-"""Which row breaks which occurrence: the part of a problem that a search has to look at."""
+"""Which possible victim breaks which occurrence, for `fewest` and `preserve` to search."""
 
 from typing import NamedTuple
 
@@ -9,17 +9,16 @@ from pgveil.mining.arrays import Integers, Numbers, Positions, inverted, joined,
 
 
 class VictimGraph(NamedTuple):
-    """Rows are the possible victims, in order of transaction and then of item.
+    """A bipartite graph of rows, sorted by transaction and item, and occurrences, by pattern.
 
-    An occurrence is one pattern in one transaction, and they are in order of pattern. Patterns that
-    demand nothing are left out, and so are occurrences that no row breaks. Each `x_starts` cuts
-    the array after it into one run for each x.
+    It leaves out patterns with a quota of 0, and occurrences that no row can break. Each `x_starts`
+    has the offset at which each x begins in the arrays that follow it.
     """
 
     excess: Numbers  # for each pattern
-    pattern_starts: Positions  # cuts the occurrences
+    pattern_starts: Positions
     patterns: Numbers  # for each occurrence
-    transaction_starts: Positions  # cuts the rows
+    transaction_starts: Positions
     transactions: Numbers  # for each row
     items: Numbers  # for each row
     occurrence_starts: Positions
@@ -61,7 +60,7 @@ def victim_graph(problem: Problem) -> VictimGraph:
 
 
 def _possible_victims(problem: Problem, quotas: list[Quota]) -> list[Numbers]:
-    """For each item, the transactions where it is deletable and some pattern's choice."""
+    """For each item, the transactions where it may be deleted to break some pattern."""
     choosers = inverted((quota.choices for quota in quotas), len(problem.deletable))
     by_item = []
     for deletable, patterns in zip(problem.deletable, choosers, strict=True):

@@ -30,17 +30,17 @@ def published(baskets):
     return {(t, item): RowState.PUBLISHED for t, basket in enumerate(baskets) for item in basket}
 
 
-def test_the_landing_point_is_drawn_from_just_under_chance():
-    landings = set()
+def test_a_pattern_ends_a_random_margin_below_chance():
+    supports = set()
     for seed in range(20):
         left = without(ASSOCIATED, hide(ASSOCIATED, seed=bytes([seed]))[0])
         expected = Fraction(support("a", left) * support("b", left), len(left))
         assert expected - MAX_MARGIN * math.sqrt(expected) < support("ab", left) < expected
-        landings.add(support("ab", left))
-    assert len(landings) > 3
+        supports.add(support("ab", left))
+    assert len(supports) > 3
 
 
-def test_the_draw_depends_on_the_patterns_names_and_not_on_its_position():
+def test_the_margin_depends_on_the_patterns_names_and_not_on_its_position():
     alone, _ = hide(ASSOCIATED)
     behind_another, _ = hide(ASSOCIATED, ["AB", "ab"])
     assert alone == behind_another
@@ -60,14 +60,14 @@ def test_a_longer_pattern_loses_only_its_rarest_item(strategy):
     assert meets("abc", Chance(), without(baskets, victims))
 
 
-def test_published_rows_are_retracted_only_as_far_as_the_bound():
+def test_published_rows_are_retracted_only_as_far_as_a_lift_of_1():
     victims, decision = hide(ASSOCIATED, states=published(ASSOCIATED))
     assert decision.already_out == [len(victims)]
     assert meets("ab", Chance(), without(ASSOCIATED, victims))
     assert not meets("ab", Chance(), without(ASSOCIATED, sorted(victims)[1:]))
 
 
-def test_nothing_is_retracted_to_reach_the_landing_point():
+def test_nothing_is_retracted_for_the_margin_below_chance():
     old = baskets_of(ab=250, a=250, b=250, z=250)
     victims, decision = hide([*old, set("ab")], states=published(old))
     assert [position for position, _ in victims] == [len(old)]

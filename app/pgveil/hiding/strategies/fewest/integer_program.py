@@ -1,4 +1,4 @@
-"""An integer program, built column by column and solved by HiGHS."""
+"""An integer program, built one variable at a time and solved by HiGHS."""
 
 import math
 from collections.abc import Mapping
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pgveil.mining.arrays import Positions
 
-# Limits on work, not on time, so that results repeat. A factor is one entry of the matrix.
+# These limit work and not time, so that results repeat.
 MAX_PIVOTS = 50_000
 MAX_BRANCHING_COEFFICIENTS = 80_000  # in a larger program, even the first node can take minutes
-NODE_BUDGET = 20_000_000  # nodes of the search times factors
+NODE_BUDGET = 20_000_000  # the limit on branch-and-bound nodes times coefficients
 MAX_NODES = 2_000
 
 TOLERANCE = 1e-6
@@ -21,7 +21,7 @@ Values = NDArray[np.float64]
 
 
 class IntegerProgram:
-    """Minimizes the cost of columns that are whole numbers from 0."""
+    """Minimizes the total cost of variables that are non-negative integers."""
 
     def __init__(self) -> None:
         self._limits: list[tuple[float, float]] = []
@@ -40,7 +40,7 @@ class IntegerProgram:
         return len(self._limits) - 1
 
     def variable(self, cost: float, upper: int, coefficients: Mapping[int, int]) -> int:
-        """Add a column, given its factor in each constraint that it is part of."""
+        """Add a variable, given its coefficient in each constraint that it is part of."""
         self._costs.append(cost)
         self._upper.append(upper)
         self._constraints += coefficients.keys()
@@ -49,10 +49,10 @@ class IntegerProgram:
         return len(self._costs) - 1
 
     def solve(self) -> tuple[Positions | None, float]:
-        """The best values found, if any, and a bound under the cost of all values.
+        """The best solution found, if any, and a lower bound on the cost of every solution.
 
-        Fractional values give the bound. The whole numbers around them mostly reach it, and are
-        found at a small part of the price of the full search.
+        The linear relaxation gives the bound. Rounding its values up or down usually reaches that
+        bound, and takes far less work than a full branch and bound.
         """
         if not self._costs:
             return np.empty(0, np.int64), 0.0

@@ -1,4 +1,4 @@
-"""`fewest`: the least total deletion, by integer programming over groups of transactions."""
+"""`fewest`: the least total weight of deletions, by integer programming."""
 
 import math
 from dataclasses import dataclass, replace
@@ -21,18 +21,18 @@ from pgveil.hiding.strategies.victim_graph import VictimGraph, victim_graph
 from pgveil.mining.arrays import Numbers, Positions
 from pgveil.policy import Itemset
 
-# Limits on work, not on time, so that results repeat.
-MAX_EDGES = 3_000_000  # between rows and occurrences, in transactions that are not alike
+# These limit work and not time, so that results repeat.
+MAX_EDGES = 3_000_000  # of the victim graph, counting equivalent transactions once
 MAX_COEFFICIENTS = 400_000  # in the integer program
-MAX_OPTIONS = 4096  # to delete from one group
-INDEPENDENT_OPTIONS = 256  # that are worth listing for a group that then needs no column
+MAX_OPTIONS = 4096  # sets of items that are listed for one subproblem
+INDEPENDENT_OPTIONS = 256  # always worth listing if the subproblem then needs no variable
 
 
 def fewest(problem: Problem) -> Victims:
-    """The lightest victims found, with a bound that equals their weight if they are proven.
+    """The lightest victims found, with a lower bound that they reach if they are proven optimal.
 
-    If the program would be too large, it is written for the greatest demands alone. Its bound holds
-    for the whole problem too, and the victims that it still lacks are taken greedily.
+    If the program would be too large, it is written for the largest quotas alone. Its bound holds
+    for the whole problem too, and `scs` chooses the remaining victims.
     """
     solutions = [scs(problem), iga(problem)]
     graph, weights = victim_graph(problem), problem.weights()
@@ -53,7 +53,11 @@ def fewest(problem: Problem) -> Victims:
 
 
 def _shared_cost_bound(graph: VictimGraph, weights: NDArray[np.float64]) -> float:
-    """Share each row's weight among the occurrences it breaks. None costs less than its share."""
+    """A lower bound that needs no solver.
+
+    Each row's weight is split evenly among the occurrences that it breaks. Breaking an occurrence
+    then costs at least the smallest share among its rows.
+    """
     shares = weights[graph.items] / np.diff(graph.row_starts)
     costs = np.minimum.reduceat(shares[graph.breaking_rows], graph.occurrence_starts[:-1])
     runs = zip(pairwise(graph.pattern_starts), graph.excess, strict=True)
@@ -66,18 +70,22 @@ _Options = dict[Breaks, tuple[float, Itemset]]
 
 @dataclass(frozen=True)
 class _Variable:
-    """A column: how many of some transactions lose these items."""
+    """A variable of the program, which counts the transactions that lose these items."""
 
     variable: int
     items: Itemset
 
 
 class _Model:
-    """A pattern that must go everywhere binds each group alone. The others bind them together."""
+    """The integer program of a problem.
+
+    A pattern that must be broken everywhere constrains each subproblem separately. Any other
+    pattern needs one constraint that all subproblems share.
+    """
 
     def __init__(self, graph: VictimGraph, weights: list[float]) -> None:
         self.program = IntegerProgram()
-        self.decided: list[Victims] = []  # of the groups that have only one way worth taking
+        self.decided: list[Victims] = []  # of the subproblems that need no solver
         self._weights = weights
         self._subproblems: list[tuple[Numbers, list[_Variable]]] = []
         some_may_stay = graph.excess < np.diff(graph.pattern_starts)
@@ -88,7 +96,8 @@ class _Model:
 
     def add(self, subproblem: Subproblem) -> None:
         patterns = frozenset[int]().union(*(breaks for _, breaks in subproblem.component))
-        # Counting is much the easier program, unless there are far more ways than transactions.
+        # One variable for each option is much easier to solve than one for each row, unless there
+        # are far more options than transactions.
         limit = 2 * len(subproblem.transactions) * (len(subproblem.component) + len(patterns))
         independent = patterns.isdisjoint(self._shared)
         limit = min(MAX_OPTIONS, max(limit, INDEPENDENT_OPTIONS * independent))
@@ -134,7 +143,7 @@ class _Model:
         self._subproblems.append((subproblem.transactions, variables))
 
     def _add_single(self, subproblem: Subproblem, patterns: Breaks) -> None:
-        """For one transaction: a pattern counts as broken only if one of its items goes."""
+        """Add one transaction, with a variable for each of its rows."""
         constraints = {}
         for pattern in patterns:
             constraints[pattern] = self.program.constraint(lower=pattern not in self._shared)

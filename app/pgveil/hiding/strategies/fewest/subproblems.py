@@ -1,4 +1,4 @@
-"""Transactions that pose the same small problem, so that a solver need only count them."""
+"""Finds transactions that pose the same small problem, so that a solver need only count them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ Breaks = frozenset[int]
 """The patterns that one deletion breaks."""
 
 Component = tuple[tuple[int, Breaks], ...]
-"""Items of one transaction, each with what it breaks, that are tied by the patterns they share."""
+"""Items of one transaction that are linked by shared patterns, each with what it breaks."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Subproblem:
 
 
 def equivalence_classes(graph: VictimGraph) -> list[Numbers]:
-    """The transactions, split so that those of one part have the same rows and occurrences."""
+    """Split the transactions into classes that have the same rows and occurrences."""
     random = np.random.default_rng(0)
     of_patterns = random.integers(2**64, size=len(graph.excess), dtype=np.uint64)
     of_items = random.integers(2**64, size=graph.items.max() + 1, dtype=np.uint64)
@@ -39,7 +39,7 @@ def equivalence_classes(graph: VictimGraph) -> list[Numbers]:
 def subproblems_of(
     graph: VictimGraph, parts: list[Numbers], weights: list[float]
 ) -> list[Subproblem]:
-    """A transaction is in one group for each of its knots."""
+    """A transaction is in one subproblem for each of its connected components."""
     members: dict[Component, list[Numbers]] = defaultdict(list)
     for transactions in parts:
         for component in _components(_undominated(_breaks(graph, transactions[0]), weights)):
@@ -57,7 +57,7 @@ def _breaks(graph: VictimGraph, transaction: int) -> dict[int, Breaks]:
 
 
 def _undominated(breaks: dict[int, Breaks], weights: list[float]) -> dict[int, Breaks]:
-    """An item is of no use beside one that breaks as much and weighs no more."""
+    """Drop each item for which another breaks all the same patterns and weighs no more."""
     kept: dict[int, Breaks] = {}
     for item in sorted(breaks, key=lambda item: (weights[item], -len(breaks[item]))):
         if not any(breaks[item] <= other for other in kept.values()):

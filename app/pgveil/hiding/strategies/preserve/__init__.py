@@ -1,1 +1,1 @@
-"""The strategy `preserve`. Start with `chain.py`."""
+"""The strategy `preserve`. Start with `search.py`."""

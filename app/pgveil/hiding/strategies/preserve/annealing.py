@@ -1,4 +1,4 @@
-"""Compiled: simulated annealing at one temperature."""
+"""Simulated annealing at one temperature, compiled with Numba."""
 
 import math
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def anneal(
     flips: Positions,
     stage: Stage,
 ) -> None:
-    """Flip the rows of the opening, whatever it costs. Then move until the work is done."""
+    """Delete or put back the rows in `flips` at any cost, then try moves up to `stage.work`."""
     for place in range(len(flips)):
         flip(graph, state, flips[place])
     while state.counts[FLIPS] or state.counts[WORK] < stage.work:

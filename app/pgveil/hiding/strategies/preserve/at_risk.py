@@ -1,4 +1,4 @@
-"""The itemsets that a problem puts at risk, as bits: 64 itemsets to a word."""
+"""The keepable itemsets that a problem's victims could lose, as bits: 64 itemsets to a word."""
 
 import math
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from pgveil.mining.itemsets import Itemsets
 
 BLOCK_WORDS = 1 << 18
 
-# Beyond any of these, a random sample of the itemsets stands for them all.
+# Beyond any of these limits, the search looks at a random sample of the itemsets.
 MAX_ITEMSETS = 1 << 17
 MAX_WORDS_STORED = 1 << 23
 MAX_WORDS_BUILT = 1 << 27
@@ -26,11 +26,11 @@ Indexes = NDArray[np.uint32]
 
 
 class AtRisk(NamedTuple):
-    """A transaction lists only the words in which it holds an itemset."""
+    """A sparse matrix of transactions by itemsets, which stores only the words that are not 0."""
 
     slack: Numbers  # for each itemset, how many holders it can lose and stay frequent
     item_bits: Bits  # restrictive item x word: the itemsets that contain the item
-    transaction_starts: Positions  # cuts the next two
+    transaction_starts: Positions  # each transaction's offset in `words` and `bits`
     words: Indexes
     bits: Bits  # the itemsets that the transaction holds
 
@@ -64,7 +64,7 @@ def itemsets_at_risk(
 
 
 def _select(itemsets: Itemsets, slack: Integers, max_hits: Integers, baskets: Baskets) -> Integers:
-    """The itemsets that more victims could hit, and more baskets hold, than their slack."""
+    """The itemsets that could lose more holders than their slack, sampled if they are too many."""
     threatened = np.add.reduceat(max_hits[itemsets.items], itemsets.starts[:-1]) > slack
     numbers = np.flatnonzero(threatened & (slack >= 0))
     holders = count_supports(itemsets.select(numbers), baskets)
@@ -105,7 +105,7 @@ def _held(table: Integers, baskets: Baskets) -> Bits:
 
 
 def _transposed(bits: Bits) -> Bits:
-    """Each square of 64 x 64 bits swaps its off-diagonal quarters, and so do they, and so on."""
+    """Transpose a bit matrix, by swapping ever smaller quarters of each 64 x 64 square."""
     squares = bits.reshape(-1, 64, bits.shape[1]).transpose(1, 2, 0).copy()
     for side in (32, 16, 8, 4, 2, 1):
         halves = squares.reshape(32 // side, 2, -1)

@@ -1,4 +1,4 @@
-"""One chain of simulated annealing, led through phases."""
+"""One chain of simulated annealing, which follows a schedule of phases."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from pgveil.hiding.strategies.preserve.state import VICTIMS, WORK, State
 from pgveil.hiding.strategies.victim_graph import VictimGraph
 from pgveil.mining.arrays import Positions
 
-STAGE_WORK = 4_000_000  # between two updates of the temperature, the costs and the alarms
+STAGE_WORK = 4_000_000  # between two updates of the temperature, the costs and their sample
 MIN_STAGES, MAX_STAGES = 4, 150
 
 _NO_ROWS = np.empty(0, np.int64)
@@ -47,7 +47,7 @@ class Chain:
         return self._outcome()
 
     def improve(self, start: Outcome, phases: tuple[Phase, ...], work: int) -> Outcome:
-        """The best plan of the last phase. Each starts from the best of the one before."""
+        """Run the phases, each from the best outcome of the one before, and return the last."""
         for phase in phases:
             self.adopt(start.rows)
             start = self._run(phase, int(work * phase.share), start)
@@ -76,11 +76,11 @@ class Chain:
         )
 
     def _sample_costs(self, costs: Costs) -> None:
-        """Sample the itemsets in proportion to what one more hit would cost."""
+        """Sample the itemsets in proportion to what losing one more holder would cost."""
         levels = self._damage.levels
         slopes = costs[levels + 1] - costs[levels]
-        draws = self._random.random(len(slopes)) * np.square(slopes).sum()
-        sample = np.packbits(draws < slopes * slopes.sum(), bitorder="little")
+        uniform = self._random.random(len(slopes)) * np.square(slopes).sum()
+        sample = np.packbits(uniform < slopes * slopes.sum(), bitorder="little")
         self._damage.cost_sample.view(np.uint8)[: len(sample)] = sample
 
     def _anneal(self, flips: Positions, stage: Stage) -> None:

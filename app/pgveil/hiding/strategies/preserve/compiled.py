@@ -1,4 +1,8 @@
-"""How the search is compiled, and the few primitives that it needs."""
+"""How the search is compiled with Numba, and the few primitives that it needs.
+
+Numba's cache notices changes to `annealing.py` alone. After editing a kernel in another file, or
+renaming a class that kernels take, delete this folder's `__pycache__`.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +18,7 @@ from pgveil.mining.arrays import Positions
 F = TypeVar("F", bound=Callable[..., object])
 
 Rng = NDArray[np.uint64]
-"""The one word of state of a random generator."""
+"""The state of a random number generator, in one 64-bit word."""
 
 # Numba compiles a function again for each width of integer, and turns mixed signs into floats.
 signed = cast(Callable[[Any], int], np.int64)
@@ -59,5 +63,5 @@ def randrange(rng: Rng, limit: int) -> int:
 
 @kernel
 def random_in_run(starts: Positions, run: int, rng: Rng) -> int:
-    """A random position in one of the runs that `starts` cuts."""
+    """A random position from `starts[run]` up to, but not including, `starts[run + 1]`."""
     return signed(starts[run] + randrange(rng, starts[run + 1] - starts[run]))

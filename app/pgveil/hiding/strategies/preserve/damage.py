@@ -1,7 +1,8 @@
-"""Compiled: what a plan does to the itemsets at risk.
+"""What the victims do to the supports of the itemsets at risk, compiled with Numba.
 
-A move's changes are summed in bit-sliced counters, 64 itemsets at a time. What one transaction
-regains and another loses cancels there, and only the rest is priced itemset by itemset.
+An itemset's level rises by one for each holder that it loses. Levels start so that all itemsets are
+lost at the same one. A move's changes are summed in bit-sliced counters, 64 itemsets at a time, so
+that only the itemsets with a net change need to be priced one by one.
 """
 
 from typing import NamedTuple
@@ -29,11 +30,11 @@ ONE = unsigned(1)
 
 
 class Damage(NamedTuple):
-    levels: Indexes  # for each itemset; one higher for each holder that it has lost
-    alive: Bits  # `AtRisk.bits` less what the settled victims break
-    cost_sample: Bits  # a sample of the itemsets, in which those that are dear to hit are likelier
+    levels: Indexes  # for each itemset
+    alive: Bits  # `AtRisk.bits` without the itemsets that the committed victims break
+    cost_sample: Bits  # a sample of the itemsets that favours those whose next level costs most
     # The rest is scratch space for one move.
-    survivors: Bits  # of one transaction
+    survivors: Bits  # the itemsets that one transaction still holds
     pending: Mask  # for each transaction, whether its change is yet to be counted
     planes: Bits  # word x binary digit: each itemset's change of level, in two's complement
     words: Indexes  # those in which `planes` is in use
@@ -62,7 +63,7 @@ class Damage(NamedTuple):
 def estimated_harm(
     graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, row: int
 ) -> int:
-    """A quick guess at the harm in deleting a row."""
+    """How many itemsets of the cost sample would lose a holder if the row were deleted."""
     transaction, item = graph.transactions[row], unsigned(graph.items[row])
     first, last = (
         at_risk.transaction_starts[transaction],
@@ -113,7 +114,7 @@ def added_cost(damage: Damage, changed: int, costs: Costs) -> float:
 
 @kernel
 def record(graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, changed: int) -> None:
-    """Take over the move that was last assessed."""
+    """Apply the changes of the move that was last evaluated."""
     for place in range(unsigned(changed)):
         damage.levels[damage.changed[place]] = damage.new_levels[place]
     for place in range(state.counts[FLIPS]):

@@ -1,4 +1,4 @@
-"""Compiled: random changes to a plan that keep every pattern at its target."""
+"""Random changes to the victims that keep every quota met, compiled with Numba."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from pgveil.hiding.strategies.victim_graph import VictimGraph
 
 NONE = -1
 MAX_SAMPLES = 16  # the most rows that compete for one repair
-PRUNE_SAMPLES = 4  # for a victim elsewhere that a new one has made needless
+PRUNE_SAMPLES = 4  # occurrences in which to look for a victim that has become needless
 
 
 class Bias(NamedTuple):
     """How one move chooses its new victims."""
 
-    favourite: int  # an item to take wherever it serves, or NONE
+    favourite: int  # an item to delete wherever the occurrence has it, or NONE
     ranking: int  # seeds the order of the other items; NONE for a new order each time
     samples: int
 
@@ -25,9 +25,9 @@ class Bias(NamedTuple):
 def propose(
     graph: VictimGraph, at_risk: AtRisk, state: State, damage: Damage, rng: Rng, bulk: bool
 ) -> None:
-    """Put back a victim, repair the patterns, and prune.
+    """Put back a victim, delete other rows until the quotas are met, and drop needless victims.
 
-    A wholesale move puts back all victims of the same item, in one pattern's holders or in all.
+    A bulk move puts back all victims of the same item, in one pattern's holders or in all.
     """
     row = signed(state.victims[randrange(rng, state.counts[VICTIMS])])
     occurrence = signed(graph.broken_occurrences[random_in_run(graph.row_starts, row, rng)])
@@ -44,7 +44,7 @@ def propose(
             _put_back_of_item(graph, state, item)
         bias = Bias(signed(favourite), randrange(rng, 1 << 30), 1)
     restored = state.counts[FLIPS]
-    # Repairs elsewhere may fail. The last pass stays in the victims' transactions, and cannot.
+    # A repair in other transactions may fail, so the last pass stays in those of the restored rows.
     passes = 2 if favourite == item or randrange(rng, 4) else 1
     for left in range(passes, 0, -1):
         for place in range(restored):
@@ -84,7 +84,7 @@ def _repair(
     bias: Bias,
     anywhere: bool,
 ) -> None:
-    """For each pattern that the restored row has left short, delete the best of a few rows."""
+    """For each quota that the restored row has left unmet, delete the best of a few rows."""
     first, last = graph.row_starts[restored], graph.row_starts[restored + 1]
     edge = random_in_run(graph.row_starts, signed(restored), rng)
     for _ in range(first, last):
@@ -135,7 +135,7 @@ def _pick_row(graph: VictimGraph, rng: Rng, occurrence: int, bias: Bias, restore
 
 @kernel
 def _gain(graph: VictimGraph, state: State, row: int) -> int:
-    """How many of the patterns that are short would gain from deleting the row."""
+    """How many unmet quotas deleting the row would help."""
     gain = 0
     first, last = graph.row_starts[row], graph.row_starts[row + 1]
     for edge in range(first, last):
@@ -149,7 +149,7 @@ def _gain(graph: VictimGraph, state: State, row: int) -> int:
 
 @kernel
 def _prune(graph: VictimGraph, state: State, rng: Rng, victim: int) -> None:
-    """Put back what a new victim has made needless: beside it, and where a few looks find it."""
+    """Put back victims that a new one has made needless, in its transaction and a few others."""
     transaction, starts = graph.transactions[victim], graph.transaction_starts
     for row in range(starts[transaction], starts[transaction + 1]):
         if state.deleted[row] and row != victim:

@@ -1,7 +1,8 @@
-"""The schedule of `preserve`'s search.
+"""The cooling schedule of `preserve`'s search.
 
-Widths, heat and thrift are relative to the problem's scale, which is the mean number of holders
-that a pattern must lose. A pair gives the values at the start and at the end of a phase.
+Widths, temperatures and deletion costs are relative to the problem's scale, which is the mean
+number of holders that a pattern must lose. A `Range` has the values at the start and end of a
+phase.
 """
 
 from dataclasses import dataclass
@@ -20,18 +21,19 @@ def interpolate(ends: Range, progress: float) -> float:
 @dataclass(frozen=True)
 class Phase:
     share: float  # of the work
-    width: Range | None = (1.0, 0.005)  # over which the step from kept to lost is softened
-    ramp: Range = (0.3, 0.03)  # the part of an itemset's cost that is due before it is lost
+    width: Range | None = (1.0, 0.005)  # of the smoothed step from kept to lost, in holders
+    ramp: Range = (0.3, 0.03)  # the part of an itemset's cost that builds up before it is lost
     temperature: Range = (1.0, 0.05)
-    deletion_cost: float = 0.1  # the cost of a deletion
-    bulk: bool = False  # moves take all of an item's victims; heat is relative to the loss
+    deletion_cost: float = 0.1
+    bulk: bool = False  # use bulk moves; the temperature is then relative to the itemsets lost
 
     def costs(
         self, overshoots: NDArray[np.float64], progress: float, scale: float
     ) -> NDArray[np.float64]:
-        """What an itemset costs that has lost so many more holders than it could spare.
+        """An itemset's cost, by how many more holders it has lost than it could spare.
 
-        A count of lost itemsets is flat almost everywhere, so this is a softened step from 0 to 1.
+        Most moves leave the number of lost itemsets unchanged, so that number cannot guide a
+        search. This is a smoothed step from 0 (kept) to 1 (lost).
         """
         if self.width is None:
             return np.where(overshoots > 0, 1.0, 0.0)
@@ -52,7 +54,7 @@ _BULK = (
 )
 _TRIM = (Phase(0.08, width=None, temperature=(0.15, 0.03), deletion_cost=0.6),)
 
-# No one width suits all data, so the recipes differ, and go from wide to narrow.
+# No one width suits all data, so the schedules differ, and go from wide to narrow.
 ROUNDS: tuple[tuple[Schedule, Schedule], ...] = (
     (_BULK, (Phase(0.17, width=(4.0, 0.005)),)),
     (_BULK, (Phase(0.17, ramp=(0.7, 0.03)),)),
@@ -64,4 +66,4 @@ ROUNDS: tuple[tuple[Schedule, Schedule], ...] = (
     ),
     (_TRIM, _TRIM),
 )
-"""In each round two chains start from the best plan so far, and each follows its recipe."""
+"""In each round two chains start from the best victims so far, each with its own schedule."""

@@ -16,18 +16,18 @@ from pgveil.hiding.strategies.preserve.schedule import ROUNDS
 from pgveil.hiding.strategies.scs import scs
 from pgveil.hiding.strategies.victim_graph import VictimGraph, victim_graph
 
-# For each chain, in the unit of `State.counts`: never the clock, so that results repeat.
+# Each chain's effort is counted in `State.counts[WORK]` and not in time, so that results repeat.
 WORK_PER_WORD = 70_000
 MAX_WORK_PER_VICTIM = 10_000_000
 USUAL_WORK = 5_000_000_000
-WORK_PER_VICTIM = 100_000  # where that comes to more than the usual
+WORK_PER_VICTIM = 100_000  # applies where it comes to more than USUAL_WORK
 MAX_WORK = 8_000_000_000
 
 
 def preserve(problem: Problem) -> Victims:
     loss_counter = problem.loss_counter
     if loss_counter is None:
-        raise ValueError("preserve needs the situation's worth")
+        raise ValueError("preserve needs PlannerInputs.mining")
     graph = victim_graph(problem)
     at_risk = itemsets_at_risk(problem, graph, loss_counter)
     if at_risk is None:
@@ -35,7 +35,7 @@ def preserve(problem: Problem) -> Victims:
     by_scs = scs(problem)
     by_rarity = by_ranking(problem, np.argsort(problem.item_supports, kind="stable").tolist())
     found = _search(problem, graph, at_risk, [by_scs, by_rarity])
-    # The search may have seen only a sample of the itemsets.
+    # The search may have seen only a sample of the itemsets, so check it against all of them.
     return min(found, by_scs, key=partial(_cost, problem, loss_counter))
 
 
@@ -56,7 +56,7 @@ def _search(
 
 
 def _work(words: int, victims: int, earlier: int) -> int:
-    """A step that only tops up this run's earlier victims gets its share, and no more."""
+    """The work for each chain. A step that adds a few victims to many gets only its share."""
     useful = min(WORK_PER_WORD * words, MAX_WORK_PER_VICTIM * victims)
     allowed = min(max(USUAL_WORK, WORK_PER_VICTIM * victims), MAX_WORK)
     return min(useful, allowed) * victims // (victims + earlier)

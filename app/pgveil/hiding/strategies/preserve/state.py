@@ -1,4 +1,4 @@
-"""Compiled: a set of victims that a move changes, and that then keeps or drops the change."""
+"""The search's current victims. A move changes them, and is then committed or rolled back."""
 
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ VICTIMS, FLIPS, WORK = range(3)  # the entries of `State.counts`; work is roughl
 
 
 class State(NamedTuple):
-    deleted: Mask  # for each row, with the move under way
-    committed: Mask  # for each row, without it
+    deleted: Mask  # for each row, including the move under way
+    committed: Mask  # for each row, whether it was deleted before that move
     breakers: Numbers  # for each occurrence, how many of its rows are deleted
     shortfall: Numbers  # for each pattern, how many more of its occurrences must be broken
-    victims: Numbers  # the settled victims, in any order
+    victims: Numbers  # the committed victims, in any order
     places: Numbers  # for each of those rows, its place in `victims`
     flips: Numbers  # the rows that the move has touched
     flipped: Mask  # for each row, whether it is in `flips`
