@@ -10,6 +10,8 @@ from playwright.sync_api import sync_playwright
 from pgveil.auditing.page import PATTERNS_SHOWN, write_page
 from support.audits import audit_of
 
+pytestmark = pytest.mark.slow  # these start a browser
+
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

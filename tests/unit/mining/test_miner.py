@@ -48,6 +48,7 @@ def from_cells(cells):
     return Baskets.of([np.flatnonzero(row) for row in cells], cells.shape[1])
 
 
+@pytest.mark.slow
 def test_agrees_with_mlxtend(cells):
     outside = fpgrowth(pandas.DataFrame(cells), min_support=59.5 / len(cells))
     supports = (outside.support * len(cells)).round()

@@ -106,9 +106,10 @@ def run_and_check(job):
     protected = any(not job.sensitivity[item] for _, item in victims)
     assert not (protected or retracted) or any(known)
     assert not job.run()
-    return {"retracted": bool(retracted), "spared": protected}
+    return {"retracted": bool(retracted), "protected": protected}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_the_guarantees_hold_over_many_nights(strategy):
     seen = Counter()
@@ -118,7 +119,7 @@ def test_the_guarantees_hold_over_many_nights(strategy):
         for _ in range(5):
             edit(rng, job)
             seen.update(run_and_check(job))
-    assert seen["retracted"] and seen["spared"]
+    assert seen["retracted"] and seen["protected"]
 
 
 def test_new_victims_come_from_unpublished_rows():
@@ -173,7 +174,7 @@ def test_a_row_of_sensitivity_0_is_withheld_only_when_nothing_else_will_do():
     assert job.decision.already_out == [0]
 
 
-def test_a_pattern_that_stalls_is_settled_in_one_more_step(monkeypatch):
+def test_a_pattern_that_stalls_is_hidden_in_one_more_step(monkeypatch):
     excesses = []
 
     def watched(problem):

@@ -58,6 +58,7 @@ class Toy:
         return lost, round(sum(1 / self.sensitivity[item] for _, item in victims), 9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("counts_only", [True, False])
 def test_preserve_is_never_worse_than_scs_and_has_no_needless_victim(counts_only):
     better = 0
@@ -68,7 +69,7 @@ def test_preserve_is_never_worse_than_scs_and_has_no_needless_victim(counts_only
         ours, papers = toy.harm(victims), toy.harm(toy.victims("scs"))
         assert ours <= papers, seed
         better += ours[0] < papers[0]
-        if Chance() not in toy.targets:  # which goes past its bound on purpose
+        if Chance() not in toy.targets:  # which goes below a lift of 1 on purpose
             assert not any(toy.hidden_by(victims - {victim}) for victim in victims), seed
     assert better > 5
 
