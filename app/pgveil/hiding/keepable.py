@@ -40,14 +40,13 @@ class LossCounter:
     def itemsets(self) -> Itemsets:
         """The keepable itemsets that victims could lose, with their supports in all baskets."""
         mining, frequent = self.mining, self.mining.frequent
-        patterns = Itemsets.uncounted(
-            [mining.items[list(items)].tolist() for items in self.patterns]
-        )
+        patterns = [mining.items[list(items)].tolist() for items in self.patterns]
         restrictive = np.zeros(mining.baskets.item_count, np.bool_)
         restrictive[mining.items] = True
         exposed = frequent.count_of(restrictive) > 0
         few_to_spare = frequent.supports - mining.min_support < len(mining.transactions)
-        return frequent.select(exposed & few_to_spare & ~Lattice(frequent).containing(patterns))
+        has_pattern = Lattice(frequent).containing(Itemsets.uncounted(patterns))
+        return frequent.select(exposed & few_to_spare & ~has_pattern)
 
     @cached_property
     def _sensitive(self) -> Baskets:

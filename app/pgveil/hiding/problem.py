@@ -35,9 +35,7 @@ class Victims:
     @classmethod
     def of(cls, parts: Sequence["Victims"] = ()) -> "Victims":
         """The victims of all the parts together."""
-        return cls(
-            joined([part.transactions for part in parts]), joined([part.items for part in parts])
-        )
+        return cls(joined(p.transactions for p in parts), joined(p.items for p in parts))
 
     def __len__(self) -> int:
         return len(self.items)

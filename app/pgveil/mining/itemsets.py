@@ -47,10 +47,6 @@ class Itemsets:
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, number: int) -> tuple[int, ...]:
-        number = range(len(self))[number]
-        return tuple(self.items[self.starts[number] : self.starts[number + 1]].tolist())
-
     def __iter__(self) -> Iterator[tuple[int, ...]]:
         items = self.items.tolist()
         return (tuple(items[start:end]) for start, end in pairwise(self.starts.tolist()))

@@ -36,9 +36,7 @@ class Rules:
         return Rules(self.unions[which], self.antecedents[which], self.consequents[which])
 
     def confidences(self, supports: Integers) -> NDArray[np.float64]:
-        shares: NDArray[np.float64]
-        shares = supports[self.unions] / np.maximum(supports[self.antecedents], 1)
-        return shares
+        return np.asarray(supports[self.unions] / np.maximum(supports[self.antecedents], 1))
 
     def lift_reaches(self, min_lift: Fraction, supports: Integers, transactions: int) -> Mask:
         # Python's integers, since these products can pass 64 bits.

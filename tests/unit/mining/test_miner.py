@@ -128,7 +128,6 @@ def test_itemsets_are_selected_by_number_or_by_mask():
     itemsets = Itemsets.uncounted([[3], [2, 1], [4, 5, 6]])
     assert list(itemsets.select(np.array([2, 0]))) == [(4, 5, 6), (3,)]
     assert list(itemsets.select(itemsets.lengths < 3)) == [(3,), (1, 2)]
-    assert (itemsets[1], itemsets[-1]) == ((1, 2), (4, 5, 6))
 
 
 def test_without_takes_out_only_the_given_rows():

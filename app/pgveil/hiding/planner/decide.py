@@ -10,15 +10,9 @@ from fractions import Fraction
 
 from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
+from pgveil.hiding.planner.marks import DELETABLE, PROTECTED, RETRACTABLE, RETURNING, Scope
 from pgveil.hiding.planner.needless_victims import put_back_needless
 from pgveil.hiding.planner.result import Decision, decision_of
-from pgveil.hiding.planner.row_marks import (
-    NEW_DELETABLE,
-    NEW_PROTECTED,
-    RETRACTABLE,
-    RETURNING,
-    Scope,
-)
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import FEWEST, SCS, STRATEGIES, Strategy
@@ -26,25 +20,25 @@ from pgveil.hiding.strategies.registry import FEWEST, SCS, STRATEGIES, Strategy
 # Each step takes the first of these that can help. Retracting a published row does not remove it
 # from old copies, so even an unpublished row of sensitivity 0 is deleted first.
 DELETION_ORDER = (
-    (Scope.ALL_COPIES, NEW_DELETABLE),
+    (Scope.ALL_COPIES, DELETABLE),
     (Scope.RELEASE, RETURNING),
-    (Scope.RELEASE, NEW_DELETABLE),
-    (Scope.ALL_COPIES, NEW_PROTECTED),
-    (Scope.RELEASE, NEW_PROTECTED),
+    (Scope.RELEASE, DELETABLE),
+    (Scope.ALL_COPIES, PROTECTED),
+    (Scope.RELEASE, PROTECTED),
     (Scope.RELEASE, RETRACTABLE),
 )
 
 
 def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
     """Choose the new victims. The same inputs always give the same decision."""
-    strategy, loss_counter = STRATEGIES[strategy_name], None
+    strategy, counter = STRATEGIES[strategy_name], None
     if strategy.needs_itemsets and inputs.mining:
-        loss_counter = LossCounter(inputs.mining, [p.items for p in inputs.policy.patterns])
-    working = _complete(inputs, strategy, loss_counter)
+        counter = LossCounter(inputs.mining, [p.items for p in inputs.policy.patterns])
+    working = _complete(inputs, strategy, counter)
     bounds = working.step_bounds
     # A strategy can match scs in every step and still do worse in total.
     if strategy.no_worse_than_scs and len(bounds) > 1:
-        working = min(working, _complete(inputs, SCS), key=lambda one: _cost(one, loss_counter))
+        working = min(working, _complete(inputs, SCS, None), key=lambda one: _cost(one, counter))
     decision = decision_of(working)
     if not strategy.gives_lower_bound:
         return decision
@@ -55,9 +49,9 @@ def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
 
 
 def _complete(
-    inputs: PlannerInputs, strategy: Strategy, loss_counter: LossCounter | None = None
+    inputs: PlannerInputs, strategy: Strategy, counter: LossCounter | None
 ) -> WorkingCopy:
-    working = WorkingCopy(inputs, loss_counter)
+    working = WorkingCopy(inputs, counter)
     _meet_targets(working, strategy)
     if (len(working.step_bounds) > 1 or strategy.no_worse_than_scs) and put_back_needless(working):
         _meet_targets(working, strategy)  # refilling an emptied transaction changes every lift
@@ -76,28 +70,25 @@ def _meet_targets(working: WorkingCopy, strategy: Strategy) -> None:
 def _step(working: WorkingCopy, strategy: Strategy) -> Victims | None:
     for scope, mark in DELETION_ORDER:
         if problem := working.problem(scope, mark):
-            return (strategy if mark == NEW_DELETABLE else FEWEST).solve(problem)
+            return (strategy if mark == DELETABLE else FEWEST).solve(problem)
     return None
 
 
 def _weight(working: WorkingCopy) -> Fraction:
-    return working.rows.victims(NEW_DELETABLE).weight(working.inputs.policy.sensitivities)
+    return working.rows.victims(DELETABLE).weight(working.inputs.policy.sensitivities)
 
 
 def _cost(working: WorkingCopy, counter: LossCounter | None) -> tuple[int | Fraction, ...]:
     victims = working.rows.victims()
     lost = counter.lost(victims.transactions, victims.items) if counter else 0
-    return (
-        len(working.rows.victims(RETRACTABLE)),
-        len(working.rows.victims(NEW_PROTECTED)),
-        lost,
-        _weight(working),
-        len(working.rows.victims(RETURNING)),
+    retracted, protected, still_out = (
+        len(working.rows.victims(mark)) for mark in (RETRACTABLE, PROTECTED, RETURNING)
     )
+    return retracted, protected, lost, _weight(working), still_out
 
 
 def _lower_bound(inputs: PlannerInputs, step_bounds: list[float | None]) -> float:
-    """The least that the NEW_DELETABLE victims of any valid decision can weigh.
+    """The least that the DELETABLE victims of any valid decision can weigh.
 
     The first step's bound will do, unless a confidence or chance target limited its choice of
     items.

@@ -4,13 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgveil.hiding.planner.row_marks import (
-    NEW_DELETABLE,
-    NEW_PROTECTED,
-    RETRACTABLE,
-    RETURNING,
-    Scope,
-)
+from pgveil.hiding.planner.marks import DELETABLE, PROTECTED, RETRACTABLE, RETURNING, Scope
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.mining.arrays import Mask, inverted
 
@@ -24,7 +18,7 @@ def put_back_needless(working: WorkingCopy) -> bool:
     """Tell whether any victim was put back. The rows that are worst to lose are tried first."""
     sweeps = max(MIN_SWEEPS, SWEEP_BUDGET // max(len(working.inputs.policy.patterns), 1))
     restored = False
-    for mark in (RETRACTABLE, NEW_PROTECTED, NEW_DELETABLE, RETURNING):
+    for mark in (RETRACTABLE, PROTECTED, DELETABLE, RETURNING):
         for _ in range(sweeps):
             if not (len(working.rows.victims(mark)) and _Sweep(working, mark).run()):
                 break

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgveil.hiding.planner.row_marks import (
+from pgveil.hiding.planner.marks import (
     ABSENT,
     HIDDEN,
     RETRACTED,
@@ -33,25 +33,21 @@ class Decision:
 
 def decision_of(working: WorkingCopy) -> Decision:
     victims, supports = working.rows.victims(), working.supports
+    holders = zip(working.inputs.pattern_holders, supports.occurrences, strict=True)
+    in_source = [transactions[marks & ABSENT == 0] for transactions, marks in holders]
     return Decision(
         victims.transactions,
         victims.items,
-        supports_before=[
-            int(np.count_nonzero(marks & ABSENT == 0)) for marks in supports.occurrences
-        ],
+        supports_before=list(map(len, in_source)),
         supports=[current.support for current in supports.patterns[Scope.RELEASE]],
         already_out=list(map(_taken_back, supports.occurrences_before, supports.occurrences)),
-        useful_deletions=_useful_deletions(working),
+        useful_deletions=_useful_deletions(working, in_source),
     )
 
 
-def _useful_deletions(working: WorkingCopy) -> int:
+def _useful_deletions(working: WorkingCopy, in_source: list[Numbers]) -> int:
     """Count the victims that lie in an occurrence of a pattern that is still in the policy."""
     rows, inputs = working.rows, working.inputs
-    in_source = [
-        holders[marks & ABSENT == 0]
-        for holders, marks in zip(inputs.pattern_holders, working.supports.occurrences, strict=True)
-    ]
     itemsets = (pattern.items for pattern in inputs.policy.patterns)
     in_occurrence, count = np.zeros(len(inputs.sizes), np.bool_), 0
     for item, patterns in enumerate(inverted(itemsets, len(rows.marks))):

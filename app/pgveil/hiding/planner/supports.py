@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from pgveil.hiding.planner.inputs import PlannerInputs
-from pgveil.hiding.planner.row_marks import UNPUBLISHED, Marks, RowMarks, Scope
+from pgveil.hiding.planner.marks import UNPUBLISHED, Marks, RowMarks, Scope
 from pgveil.hiding.planner.targets import PatternSupport
 from pgveil.policy import Itemset
 
@@ -36,15 +36,10 @@ class SupportTracker:
         for scope in Scope:
             transactions, parts = self._transactions(scope), self._supports(scope, parts_now)
             departed = self._counts[scope].departed
-            self.patterns[scope] = [
-                PatternSupport(
-                    pattern,
-                    _visible(marks, scope) + departed.get(pattern.items, 0),
-                    transactions,
-                    parts,
-                )
-                for pattern, marks in zip(patterns, self.occurrences, strict=True)
-            ]
+            self.patterns[scope] = []
+            for pattern, marks in zip(patterns, self.occurrences, strict=True):
+                support = _visible(marks, scope) + departed.get(pattern.items, 0)
+                self.patterns[scope].append(PatternSupport(pattern, support, transactions, parts))
 
     def _transactions(self, scope: Scope) -> int:
         """A transaction that loses its last row is no longer seen."""

@@ -7,19 +7,18 @@ import numpy as np
 
 from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
-from pgveil.hiding.planner.pattern_order import by_falling_support
-from pgveil.hiding.planner.row_marks import (
-    NEW_DELETABLE,
-    NEW_PROTECTED,
+from pgveil.hiding.planner.marks import (
+    DELETABLE,
+    PROTECTED,
     RETRACTABLE,
     RETURNING,
     UNPUBLISHED,
     RowMarks,
     Scope,
 )
+from pgveil.hiding.planner.pattern_order import by_falling_support
 from pgveil.hiding.planner.supports import SupportTracker
-from pgveil.hiding.planner.targets import ChanceRandomness, PatternSupport
-from pgveil.hiding.planner.victim_items import preferred_items
+from pgveil.hiding.planner.targets import ChanceRandomness, PatternSupport, preferred_items
 from pgveil.hiding.problem import Problem, Quota, Victims
 from pgveil.mining.arrays import Mask
 from pgveil.policy import Chance, Itemset
@@ -47,31 +46,31 @@ class WorkingCopy:
     def support(self, scope: Scope, pattern: int, mark: int) -> PatternSupport:
         """The pattern's support, with its targets as they apply to deleting rows with the mark.
 
-        The random margin below chance is worth deleting NEW_DELETABLE rows for. Any other row is
+        The random margin below chance is worth deleting DELETABLE rows for. Any other row is
         deleted only to bring the lift down to 1.
         """
         current = self.supports.patterns[scope][pattern]
-        if mark == NEW_DELETABLE and pattern in self._randomness:
+        if mark == DELETABLE and pattern in self._randomness:
             return replace(current, margin=self._randomness[pattern].margin)
         return current
 
     def problem(self, scope: Scope, mark: int) -> Problem | None:
         """The problem of meeting the targets by deleting rows with the mark, if that can help."""
         over = [p for p in self._order if self.support(scope, p, mark).excess()]
-        if mark == NEW_DELETABLE:
+        if mark == DELETABLE:
             quotas = self._new_row_quotas(scope, over)
         else:
             quotas = self._fallback_quotas(scope, over, mark)
         return self._problem(scope, mark, quotas) if quotas else None
 
     def relaxation(self) -> Problem:
-        """A problem that the NEW_DELETABLE victims of any valid decision would solve."""
+        """A problem that the DELETABLE victims of any valid decision would solve."""
         scope, quotas = Scope.ALL_COPIES, {}
         for pattern, current in enumerate(self.supports.patterns[scope]):
-            breakable = self._with_mark(scope, pattern, NEW_DELETABLE)
+            breakable = self._with_mark(scope, pattern, DELETABLE)
             choices = self._deletable(pattern)
             quotas[pattern] = self._quota(scope, pattern, choices, breakable, current.excess())
-        return self._problem(scope, NEW_DELETABLE, quotas)
+        return self._problem(scope, DELETABLE, quotas)
 
     def _new_row_quotas(self, scope: Scope, over: list[int]) -> dict[int, Quota]:
         patterns = self.inputs.policy.patterns
@@ -79,18 +78,18 @@ class WorkingCopy:
         marks = self.rows.combined(preferred, [self.inputs.pattern_holders[p] for p in over])
         quotas = {}
         for pattern, choices, of_choices in zip(over, preferred, marks, strict=True):
-            breakable = (of_choices & NEW_DELETABLE > 0)[self._whole(scope, pattern)]
+            breakable = (of_choices & DELETABLE > 0)[self._whole(scope, pattern)]
             if not breakable.any():
                 choices = tuple(item for item in self._deletable(pattern) if item not in choices)
-                breakable = self._with_mark(scope, pattern, NEW_DELETABLE)
+                breakable = self._with_mark(scope, pattern, DELETABLE)
             if breakable.any():
-                excess = self.support(scope, pattern, NEW_DELETABLE).excess(choices)
+                excess = self.support(scope, pattern, DELETABLE).excess(choices)
                 quotas[pattern] = self._quota(scope, pattern, choices, breakable, excess)
         return quotas
 
     def _fallback_quotas(self, scope: Scope, over: list[int], mark: int) -> dict[int, Quota]:
         """Quotas for the patterns that have no row left that should be deleted before these."""
-        tried = {RETURNING: 0, NEW_PROTECTED: NEW_DELETABLE, RETRACTABLE: UNPUBLISHED | RETURNING}
+        tried = {RETURNING: 0, PROTECTED: DELETABLE, RETRACTABLE: UNPUBLISHED | RETURNING}
         quotas = {}
         for pattern in over:
             breakable = self._with_mark(scope, pattern, mark)
@@ -100,7 +99,7 @@ class WorkingCopy:
             choices = self._deletable(pattern)
             if mark == RETURNING:
                 choices = self._returning(scope, pattern)
-            elif mark == NEW_PROTECTED:
+            elif mark == PROTECTED:
                 choices = tuple(item for item in current.pattern.items if item not in choices)
             else:
                 costs = {item: current.excess((item,)) for item in choices}
@@ -131,7 +130,7 @@ class WorkingCopy:
         return Problem(
             [quotas[pattern] for pattern in self._order],
             self.rows.marked(mark),
-            sensitivities if mark == NEW_DELETABLE else (Fraction(1),) * len(sensitivities),
+            sensitivities if mark == DELETABLE else (Fraction(1),) * len(sensitivities),
             self.inputs.item_supports,
             self.inputs.sizes,
             self._loss_counter,
@@ -151,9 +150,7 @@ class WorkingCopy:
         items = self.inputs.policy.patterns[pattern].items
         holders = self.inputs.pattern_holders[pattern][self._whole(scope, pattern)]
         marks = self.rows.combined([(item,) for item in items], [holders] * len(items))
-        return tuple(
-            item for item, its in zip(items, marks, strict=True) if (its & RETURNING).any()
-        )
+        return tuple(item for item, m in zip(items, marks, strict=True) if (m & RETURNING).any())
 
     def _deletable(self, pattern: int) -> Itemset:
         policy = self.inputs.policy

@@ -24,22 +24,18 @@ def iga(problem: Problem) -> Victims:
     Patterns that share an item form a cluster, and all lose that item. A pattern belongs to the
     largest of its clusters, and in a tie to that of the rarest item.
     """
-    cluster_sizes = Counter(item for quota in problem.quotas for item in quota.items)
-    priority = [value * cluster_sizes[item] for item, value in enumerate(problem.sensitivities)]
-    ranking = sorted(
-        cluster_sizes, key=lambda item: (-priority[item], problem.item_supports[item], item)
-    )
+    sizes = Counter(item for quota in problem.quotas for item in quota.items)
+    score = [value * sizes[item] for item, value in enumerate(problem.sensitivities)]
+    ranking = sorted(sizes, key=lambda item: (-score[item], problem.item_supports[item], item))
     return by_ranking(problem, ranking)
 
 
 def by_ranking(problem: Problem, ranking: list[int]) -> Victims:
     """Always delete the item that comes first in the ranking."""
-    priority = np.ones(len(problem.deletable), np.int64)
-    priority[ranking] += np.arange(len(ranking), 0, -1)
+    score = np.ones(len(problem.deletable), np.int64)
+    score[ranking] += np.arange(len(ranking), 0, -1)
     sanitizer = Sanitizer(problem)
     for pattern in range(len(problem.quotas)):
         for block in sanitizer.blocks(pattern):
-            sanitizer.delete(
-                block, ((block.sensitivity > 0) * priority[block.choices]).argmax(axis=1)
-            )
+            sanitizer.delete(block, ((block.sensitivity > 0) * score[block.choices]).argmax(axis=1))
     return sanitizer.victims()

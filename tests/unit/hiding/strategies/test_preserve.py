@@ -5,7 +5,7 @@ import pytest
 
 from pgveil.hiding import keepable
 from pgveil.hiding.planner.decide import decide
-from pgveil.hiding.planner.row_marks import NEW_DELETABLE, Scope
+from pgveil.hiding.planner.marks import DELETABLE, Scope
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.hiding.strategies.preserve import at_risk
 from pgveil.hiding.strategies.preserve.chain import Chain
@@ -98,7 +98,7 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
     loss_counter = keepable.LossCounter(
         inputs.mining, [pattern.items for pattern in inputs.policy.patterns]
     )
-    problem = WorkingCopy(inputs, loss_counter).problem(Scope.ALL_COPIES, NEW_DELETABLE)
+    problem = WorkingCopy(inputs, loss_counter).problem(Scope.ALL_COPIES, DELETABLE)
     graph = victim_graph(problem)
     itemsets = at_risk.itemsets_at_risk(problem, graph, loss_counter)
     assert len(itemsets.slack) > 128

@@ -35,21 +35,19 @@ class AtRisk(NamedTuple):
     bits: Bits  # the itemsets that the transaction holds
 
 
-def itemsets_at_risk(
-    problem: Problem, graph: VictimGraph, loss_counter: LossCounter
-) -> AtRisk | None:
+def itemsets_at_risk(problem: Problem, graph: VictimGraph, counter: LossCounter) -> AtRisk | None:
     """None if no choice of victims can lose an itemset."""
-    earlier, restrictive = problem.earlier, loss_counter.mining.items
-    slack = loss_counter.slack(earlier.transactions, earlier.items)
-    baskets = loss_counter.baskets(earlier.transactions, earlier.items)
+    earlier, restrictive = problem.earlier, counter.mining.items
+    slack = counter.slack(earlier.transactions, earlier.items)
+    baskets = counter.baskets(earlier.transactions, earlier.items)
     baskets = baskets.only_rows(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
     max_hits = np.zeros(baskets.item_count, np.int64)
     for quota in problem.quotas:
         max_hits[restrictive[list(quota.choices)]] += quota.excess
-    numbers = _select(loss_counter.itemsets, slack, max_hits, baskets)
+    numbers = _select(counter.itemsets, slack, max_hits, baskets)
     if not len(numbers):
         return None
-    itemsets = loss_counter.itemsets.select(numbers)
+    itemsets = counter.itemsets.select(numbers)
     items = np.unique(itemsets.items)
     items = items[np.argsort(baskets.item_supports()[items], kind="stable")]
     table = _table(itemsets, places_of(items, baskets.item_count))

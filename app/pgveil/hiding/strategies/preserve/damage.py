@@ -65,16 +65,13 @@ def estimated_harm(
 ) -> int:
     """How many itemsets of the cost sample would lose a holder if the row were deleted."""
     transaction, item = graph.transactions[row], unsigned(graph.items[row])
-    first, last = (
-        at_risk.transaction_starts[transaction],
-        at_risk.transaction_starts[transaction + 1],
-    )
+    starts = at_risk.transaction_starts
+    first, last = starts[transaction], starts[transaction + 1]
     hits = 0
     for entry in range(unsigned(first), unsigned(last)):
         word = at_risk.words[entry]
-        hits += popcount(
-            damage.alive[entry] & damage.cost_sample[word] & at_risk.item_bits[item, word]
-        )
+        sampled = damage.alive[entry] & damage.cost_sample[word]
+        hits += popcount(sampled & at_risk.item_bits[item, word])
     state.counts[WORK] += 50 + last - first
     return hits
 

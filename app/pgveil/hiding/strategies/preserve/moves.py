@@ -140,9 +140,8 @@ def _gain(graph: VictimGraph, state: State, row: int) -> int:
     first, last = graph.row_starts[row], graph.row_starts[row + 1]
     for edge in range(first, last):
         occurrence = graph.broken_occurrences[edge]
-        gain += (state.breakers[occurrence] == 0) & (
-            state.shortfall[graph.patterns[occurrence]] > 0
-        )
+        unmet = state.shortfall[graph.patterns[occurrence]] > 0
+        gain += (state.breakers[occurrence] == 0) & unmet
     state.counts[WORK] += 3 * (last - first)
     return gain
 

@@ -25,18 +25,18 @@ MAX_WORK = 8_000_000_000
 
 
 def preserve(problem: Problem) -> Victims:
-    loss_counter = problem.loss_counter
-    if loss_counter is None:
+    counter = problem.loss_counter
+    if counter is None:
         raise ValueError("preserve needs PlannerInputs.mining")
     graph = victim_graph(problem)
-    at_risk = itemsets_at_risk(problem, graph, loss_counter)
+    at_risk = itemsets_at_risk(problem, graph, counter)
     if at_risk is None:
         return fewest(problem)
     by_scs = scs(problem)
     by_rarity = by_ranking(problem, np.argsort(problem.item_supports, kind="stable").tolist())
     found = _search(problem, graph, at_risk, [by_scs, by_rarity])
     # The search may have seen only a sample of the itemsets, so check it against all of them.
-    return min(found, by_scs, key=partial(_cost, problem, loss_counter))
+    return min(found, by_scs, key=partial(_cost, problem, counter))
 
 
 def _search(
@@ -62,6 +62,6 @@ def _work(words: int, victims: int, earlier: int) -> int:
     return min(useful, allowed) * victims // (victims + earlier)
 
 
-def _cost(problem: Problem, loss_counter: LossCounter, victims: Victims) -> tuple[int, Fraction]:
+def _cost(problem: Problem, counter: LossCounter, victims: Victims) -> tuple[int, Fraction]:
     every = Victims.of([problem.earlier, victims])
-    return loss_counter.lost(every.transactions, every.items), victims.weight(problem.sensitivities)
+    return counter.lost(every.transactions, every.items), victims.weight(problem.sensitivities)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,14 @@ Marks = NDArray[np.uint8]
 
 # Each row has one of these marks, and an occurrence has the OR of its rows' marks. A published row
 # of sensitivity 0 has no mark, because it is never deleted.
-NEW_DELETABLE = 1  # not yet published, and of a sensitivity above 0
-NEW_PROTECTED = 2  # not yet published, and of sensitivity 0
+DELETABLE = 1  # not yet published, and of a sensitivity above 0
+PROTECTED = 2  # not yet published, and of sensitivity 0
 RETRACTABLE = 4  # published, and of a sensitivity above 0
 RETRACTED = 8  # published, and left out of the next release
 HIDDEN = 16  # deleted before any reader saw it
 RETURNING = 32  # retracted by an earlier run; it comes back unless this run deletes it again
 ABSENT = 64  # old copies show it, and the source no longer has it
-UNPUBLISHED = NEW_DELETABLE | NEW_PROTECTED
+UNPUBLISHED = DELETABLE | PROTECTED
 
 
 class Scope(IntEnum):
@@ -38,20 +39,13 @@ class RowMarks:
     def __init__(self, inputs: PlannerInputs) -> None:
         self.transactions = inputs.item_holders
         self._transaction_count = len(inputs.sizes)
-        self.before = [
-            _marks(states, deletable=sensitivity > 0)
-            for states, sensitivity in zip(
-                inputs.item_states, inputs.policy.sensitivities, strict=True
-            )
-        ]
+        self.before = list(map(_marks, inputs.item_states, inputs.policy.sensitivities))
         self.marks = [marks.copy() for marks in self.before]
 
     def marked(self, mark: int) -> list[Numbers]:
         """For each item, the transactions where its row has the mark."""
-        return [
-            transactions[marks & mark > 0]
-            for transactions, marks in zip(self.transactions, self.marks, strict=True)
-        ]
+        by_item = zip(self.transactions, self.marks, strict=True)
+        return [transactions[marks & mark > 0] for transactions, marks in by_item]
 
     def holders(self, itemset: Itemset) -> Numbers:
         """The sensitive transactions that hold the itemset in the source."""
@@ -89,20 +83,16 @@ class RowMarks:
 
     def victims(self, mark: int = UNPUBLISHED | RETRACTABLE | RETURNING) -> Victims:
         """The rows that had the mark before this run and that it has deleted."""
-        parts = [
-            transactions[(marks != before) & (before & mark > 0)]
-            for transactions, marks, before in zip(
-                self.transactions, self.marks, self.before, strict=True
-            )
-        ]
+        by_item = zip(self.transactions, self.marks, self.before, strict=True)
+        parts = [holders[(now != before) & (before & mark > 0)] for holders, now, before in by_item]
         items = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts])
         return Victims(joined(parts), items)
 
 
-def _marks(states: NDArray[np.uint8], *, deletable: bool) -> Marks:
+def _marks(states: NDArray[np.uint8], sensitivity: Fraction) -> Marks:
     table = np.empty(max(RowState) + 1, np.uint8)
-    table[RowState.NEW] = NEW_DELETABLE if deletable else NEW_PROTECTED
-    table[RowState.PUBLISHED] = RETRACTABLE if deletable else 0
+    table[RowState.NEW] = DELETABLE if sensitivity else PROTECTED
+    table[RowState.PUBLISHED] = RETRACTABLE if sensitivity else 0
     table[RowState.HIDDEN] = HIDDEN
     table[RowState.RETRACTED] = RETURNING
     table[RowState.ABSENT] = ABSENT
