@@ -111,7 +111,9 @@ def _purchases(random: np.random.Generator, habits: Habits) -> Baskets:
     drawn = random.choice(len(habits.weights), count, p=habits.weights)
     whole = habits.itemsets.select(drawn)
     kept = np.maximum(0, whole.sizes - (random.geometric(1 - habits.corruption[drawn]) - 1))
-    shuffled = whole.items[np.argsort(whole.row_baskets() + random.random(len(whole.items)))]
+    shuffled = whole.items[
+        np.argsort(np.repeat(np.arange(len(whole)), whole.sizes) + random.random(len(whole.items)))
+    ]
     return Baskets(offsets(kept), shuffled[ranges(whole.starts[:-1], kept)], whole.item_count)
 
 

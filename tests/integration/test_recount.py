@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from pgveil import GuaranteeError
-from pgveil.hiding import planner
+from pgveil.hiding.planner import decide as planner
 from pgveil.hiding.problem import Victims
-from pgveil.hiding.strategies import STRATEGIES
+from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
 from pgveil.operations import choosing
 from support.jobs import PAPER
 
@@ -28,7 +28,7 @@ def keep_victims(monkeypatch):
 
 
 def test_a_strategy_that_deletes_nothing_publishes_nothing(job, monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "scs", lambda problem: Victims.of())
+    monkeypatch.setitem(STRATEGIES, "scs", Strategy(lambda problem: Victims.of()))
     with pytest.raises(GuaranteeError, match=r"hide.patterns\[0\] \(support 3\)"):
         job.run()
     assert job.database.query("SELECT to_regclass('released.shop')") == [(None,)]

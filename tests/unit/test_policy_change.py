@@ -4,7 +4,7 @@ import pytest
 
 from pgveil.policy import Chance, Share
 from pgveil.release.policy_change import compare
-from support.situations import Rule, make_policy
+from support.planner_inputs import Rule, make_policy
 
 TENTH = Share(Fraction(1, 10))
 

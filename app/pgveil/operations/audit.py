@@ -6,8 +6,8 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
-from pgveil.auditing.assess import assess
 from pgveil.auditing.findings import Audit
+from pgveil.auditing.metrics import assess
 from pgveil.errors import GuaranteeError, InputError
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief, read_brief

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
-from pgveil.hiding.planner import decide
-from pgveil.hiding.situation import Decision
+from pgveil.hiding.planner.decide import decide
+from pgveil.hiding.planner.result import Decision
 from pgveil.job.model import Job
 from pgveil.job.patterns import Brief
 from pgveil.job.spellings import aliases
@@ -61,7 +61,7 @@ class Chooser:
     def decide(self, strategy: str) -> Decision:
         situation = self._situation
         if strategy == "preserve" and self.min_support:
-            situation = replace(situation, worth=self.ranked.worth(self.min_support))
+            situation = replace(situation, mining=self.ranked.worth(self.min_support))
         with self._clock.phase("choose"):
             return decide(situation, strategy)
 

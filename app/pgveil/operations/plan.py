@@ -7,7 +7,7 @@ from typing import get_args
 
 import numpy as np
 
-from pgveil.hiding.situation import Decision
+from pgveil.hiding.planner.result import Decision
 from pgveil.job.model import Strategy
 from pgveil.job.patterns import Brief, read_brief
 from pgveil.operations.choosing import Chooser

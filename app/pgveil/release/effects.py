@@ -2,7 +2,8 @@
 
 from psycopg.sql import Literal
 
-from pgveil.hiding.situation import Decision, Situation
+from pgveil.hiding.planner.inputs import PlannerInputs
+from pgveil.hiding.planner.result import Decision
 from pgveil.job.patterns import Brief
 from pgveil.policy import Policy
 from pgveil.release.telltales import NUMBER, find_telltales
@@ -13,7 +14,11 @@ _SAMPLE = 2_000  # transactions
 
 
 def describe(
-    summary: Summary, workspace: Workspace, brief: Brief, situation: Situation, decision: Decision
+    summary: Summary,
+    workspace: Workspace,
+    brief: Brief,
+    situation: PlannerInputs,
+    decision: Decision,
 ) -> None:
     _patterns(summary, situation.policy, decision)
     _items(summary, workspace, brief)
@@ -41,7 +46,7 @@ def describe(
         summary.warnings += _telltales(workspace)
 
 
-def _gone(brief: Brief, situation: Situation) -> list[str]:
+def _gone(brief: Brief, situation: PlannerInputs) -> list[str]:
     absent = set(map(brief.identity, brief.hide.absent))
     return [
         brief.places[name]

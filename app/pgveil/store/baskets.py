@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pgveil.hiding.situation import Numbers, Worth
-from pgveil.mining.arrays import offsets
+from pgveil.hiding.keepable import MiningInputs
+from pgveil.mining.arrays import Numbers, offsets
 from pgveil.mining.baskets import Baskets
 from pgveil.store.workspace import Workspace
 
@@ -27,8 +27,8 @@ class Ranked:
     transactions: Numbers
     items: Numbers
 
-    def worth(self, min_support: int) -> Worth:
-        return Worth(self.standing, min_support, self.transactions, self.items)
+    def worth(self, min_support: int) -> MiningInputs:
+        return MiningInputs(self.standing, min_support, self.transactions, self.items)
 
 
 class Vocabulary:

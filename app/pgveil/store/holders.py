@@ -6,7 +6,8 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.situation import KNOWN, RELEASABLE, Numbers, State
+from pgveil.hiding.planner.inputs import KNOWN, RELEASABLE, RowState
+from pgveil.mining.arrays import Numbers
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,10 @@ class Holders:
     states: NDArray[np.uint8]
 
     @classmethod
-    def all(cls, ranks: Numbers, state: State) -> "Holders":
+    def all(cls, ranks: Numbers, state: RowState) -> "Holders":
         return cls(ranks, np.full(len(ranks), state, dtype=np.uint8))
 
-    def mark(self, ranks: Numbers, state: State) -> None:
+    def mark(self, ranks: Numbers, state: RowState) -> None:
         self.states[np.searchsorted(self.ranks, ranks)] = state
 
     def in_sight(self, merged: bool) -> Numbers:
@@ -27,7 +28,7 @@ class Holders:
 
 def unite(spellings: list[Holders]) -> Holders:
     """The holders of an item in any of its spellings."""
-    return reduce(_either, spellings) if spellings else Holders.all(integers(None), State.NEW)
+    return reduce(_either, spellings) if spellings else Holders.all(integers(None), RowState.NEW)
 
 
 def integers(sent: bytes | None) -> Numbers:

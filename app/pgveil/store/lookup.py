@@ -3,7 +3,9 @@
 import numpy as np
 from psycopg.sql import Identifier, Literal
 
-from pgveil.hiding.situation import KNOWN, RELEASABLE, Decision, Numbers, Sight, Situation, State
+from pgveil.hiding.planner.inputs import KNOWN, RELEASABLE, PlannerInputs, RowState, ScopeCounts
+from pgveil.hiding.planner.result import Decision
+from pgveil.mining.arrays import Numbers
 from pgveil.policy import Chance, Share
 from pgveil.store import copying
 from pgveil.store.holders import Holders, integers, unite
@@ -29,7 +31,7 @@ class Lookup:
         self._build(past is not None and not past.stale and same_policy)
         self._sizes = integers(workspace.row("lookup.sizes")[0])
         self._holders = {
-            item_id: Holders.all(integers(ranks), State.PUBLISHED if past else State.NEW)
+            item_id: Holders.all(integers(ranks), RowState.PUBLISHED if past else RowState.NEW)
             for item_id, ranks in workspace.execute("lookup.item_holders")
         }
         self._earlier: list[Holders] = []
@@ -41,7 +43,7 @@ class Lookup:
                 spelt[spelling.item].append(self._holders[spelling.item_id])
         self._items = list(map(unite, spelt))
 
-    def situation(self, loaded: Loaded) -> Situation:
+    def situation(self, loaded: Loaded) -> PlannerInputs:
         policy, items = self._policy, self._items
         supports = np.zeros(len(policy.items), dtype=np.int32)
         for spelling in self._spellings:
@@ -52,15 +54,15 @@ class Lookup:
             merged = self._sight(loaded, items, merged=True)
         if self._has_past:
             merged = self._with_departed(merged)
-        return Situation(
+        return PlannerInputs(
             policy,
             pattern_holders=[integers(sent.get(number)) for number in range(len(policy.patterns))],
             item_holders=[holders.ranks for holders in items],
             item_states=[holders.states for holders in items],
             item_supports=supports,
             sizes=self._sizes,
-            current=current,
-            merged=merged,
+            release=current,
+            all_copies=merged,
             seed=self._workspace.secret,
         )
 
@@ -75,7 +77,7 @@ class Lookup:
                 hit = np.isin(holders.ranks, chosen[item]) & (holders.states & RELEASABLE > 0)
                 ranks, united = holders.ranks[hit], self._items[item]
                 states = united.states[united.ranks.searchsorted(ranks)]
-                flags = states & KNOWN > 0, states != State.RETRACTED
+                flags = states & KNOWN > 0, states != RowState.RETRACTED
                 rows.append(np.stack([ranks, np.full_like(ranks, item_id), *flags]))
         self._workspace.execute("victims.create_chosen")
         copying.copy(self._workspace, "victims.copy_chosen", copying.binary(*np.hstack(rows)))
@@ -100,19 +102,21 @@ class Lookup:
         source = workspace.within("transaction_items", "tmp_doubtful")
         unpublished = workspace.execute("victims.unpublished", source=source)
         for item_id, ranks in unpublished:
-            self._holders[item_id].mark(integers(ranks), State.NEW)
+            self._holders[item_id].mark(integers(ranks), RowState.NEW)
         for item_id, known, in_source, ranks in workspace.execute("victims.earlier"):
-            state = (State.RETRACTED if in_source else State.ABSENT) if known else State.HIDDEN
+            state = (
+                (RowState.RETRACTED if in_source else RowState.ABSENT) if known else RowState.HIDDEN
+            )
             if item_id in self._holders:
                 self._holders[item_id].mark(integers(ranks), state)
             else:
                 self._earlier.append(Holders.all(integers(ranks), state))
 
-    def _sight(self, loaded: Loaded, items: list[Holders], merged: bool) -> Sight:
+    def _sight(self, loaded: Loaded, items: list[Holders], merged: bool) -> ScopeCounts:
         workspace, patterns = self._workspace, self._policy.patterns
         sizes = self._sizes.copy()
         for holders in (*self._holders.values(), *self._earlier):
-            sizes[holders.ranks[holders.states != State.ABSENT]] -= 1
+            sizes[holders.ranks[holders.states != RowState.ABSENT]] -= 1
         for holders in (*items, *self._earlier):
             sizes[holders.in_sight(merged)] += 1
         # Each of these counts is a pass over data, made only if some target depends on it.
@@ -123,9 +127,9 @@ class Lookup:
             rows = workspace.compose("victims.in_sight", merged=Literal(merged))
             workspace.execute("verify.count", rows=rows)
             supports = {tuple(part): count for part, count in workspace.execute("verify.counts")}
-        return Sight(transactions, sizes, supports, {})
+        return ScopeCounts(transactions, sizes, supports, {})
 
-    def _with_departed(self, sight: Sight) -> Sight:
+    def _with_departed(self, sight: ScopeCounts) -> ScopeCounts:
         """A reader who keeps every copy still has the transactions that have left the source."""
         workspace = self._workspace
         (departed,) = workspace.row("ledger.count_departed")
@@ -135,4 +139,4 @@ class Lookup:
         workspace.execute("verify.count", rows=rows, key=Identifier("key_digest"))
         counts = {tuple(items): count for items, count in workspace.execute("verify.counts")}
         supports = {part: count + counts[part] for part, count in sight.supports.items()}
-        return Sight(sight.transactions + departed, sight.sizes, supports, counts)
+        return ScopeCounts(sight.transactions + departed, sight.sizes, supports, counts)

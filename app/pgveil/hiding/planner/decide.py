@@ -53,7 +53,8 @@ def _complete(
 ) -> WorkingCopy:
     working = WorkingCopy(inputs, counter)
     _meet_targets(working, strategy)
-    if (len(working.step_bounds) > 1 or strategy.no_worse_than_scs) and put_back_needless(working):
+    may_spare = len(working.step_bounds) > 1 or len(working.rows.victims(RETURNING))
+    if (may_spare or strategy.no_worse_than_scs) and put_back_needless(working):
         _meet_targets(working, strategy)  # refilling an emptied transaction changes every lift
     return working
 
