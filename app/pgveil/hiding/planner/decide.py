@@ -27,6 +27,7 @@ DELETION_ORDER = (
     (Scope.RELEASE, PROTECTED),
     (Scope.RELEASE, RETRACTABLE),
 )
+PUT_BACK_ROUNDS = 4
 
 
 def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
@@ -53,9 +54,14 @@ def _complete(
 ) -> WorkingCopy:
     working = WorkingCopy(inputs, counter)
     _meet_targets(working, strategy)
-    may_spare = len(working.step_bounds) > 1 or len(working.rows.victims(RETURNING))
-    if (may_spare or strategy.no_worse_than_scs) and put_back_needless(working):
-        _meet_targets(working, strategy)  # refilling an emptied transaction changes every lift
+    # A row that is put back can make room for one that was tried before it. For rows that had been
+    # published, it is worth looking again.
+    rounds = PUT_BACK_ROUNDS if len(working.rows.victims(RETRACTABLE | RETURNING)) else 1
+    if rounds > 1 or len(working.step_bounds) > 1 or strategy.no_worse_than_scs:
+        for _ in range(rounds):
+            if not put_back_needless(working):
+                break
+            _meet_targets(working, strategy)  # refilling an emptied transaction changes every lift
     return working
 
 
