@@ -22,7 +22,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 import pgveil
 from mining import read_baskets
 from pgveil.auditing.findings import Audit
-from pgveil.database import embedded
+from pgveil.database.embedded import server as embedded
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.query import Query, mine
 from pgveil.policy import Share

@@ -4,14 +4,12 @@ import argparse
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
 from matplotlib.figure import Figure
 
 from harness import Bench, print_table, scratch
-from pgveil.job.model import Strategy
+from pgveil.hiding.strategies.registry import STRATEGIES
 
-STRATEGIES = get_args(Strategy)
 RECORDED = tomllib.loads(Path(__file__).with_name("recorded.toml").read_text())
 
 Points = dict[str, tuple[int, float]]

@@ -1,4 +1,4 @@
--- Whole transactions for the miner: a row each. The source has its items as packed 32-bit numbers.
+-- Whole transactions for the miner, a row each.
 
 -- name: in_key_order
 -- The planner underrates the number of transactions, and a hash table that spills is very slow.
@@ -11,17 +11,13 @@ RESET enable_hashagg;
 -- Ids count from 1 without a gap.
 SELECT name FROM {items} ORDER BY item_id;
 
--- name: source
-SELECT {key}, string_agg(int4send(item_id - 1), '') AS items
-FROM {transaction_items} GROUP BY {key};
-
 -- name: source_only
-SELECT items FROM ({source}) AS source;
+SELECT items FROM ({fragment.packed_source}) AS source;
 
 -- name: source_with_victims
 -- Also what earlier victims left of a transaction, where it has any, and its rank or -1.
 SELECT items, left_over, coalesce(rank, -1)
-FROM ({source}) AS source
+FROM ({fragment.packed_source}) AS source
 LEFT JOIN (
     SELECT {t.key},
            coalesce(string_agg(int4send(t.item_id - 1), '') FILTER (WHERE new IS NULL), '')
@@ -37,14 +33,10 @@ LEFT JOIN {sensitive_transactions} s ON {s.key = source.key};
 SELECT item::text FROM (SELECT DISTINCT {item_as_spelt} AS item FROM {view} AS v ({key}, item)) AS items
 WHERE item IS NOT NULL;
 
--- name: release
--- Names, each ended by a NUL. Numbering them here would take a join, and lose the index's order.
-SELECT {key}, string_agg(textsend(item::text) || '\x00'::bytea, '') AS released
-FROM {view} AS v ({key}, item) WHERE item IS NOT NULL GROUP BY {key};
-
 -- name: release_only
-SELECT released FROM ({release}) AS release;
+SELECT released FROM ({fragment.packed_release}) AS release;
 
 -- name: source_and_release
 SELECT coalesce(items, ''), coalesce(released, '')
-FROM ({source}) AS source FULL JOIN ({release}) AS release ON {release.key = source.key};
+FROM ({fragment.packed_source}) AS source
+FULL JOIN ({fragment.packed_release}) AS release ON {release.key = source.key};

@@ -1,3 +1,5 @@
+-- Reading the view for an export.
+
 -- name: settings
 -- Values are written the same way whatever the role's or the server's settings.
 SET LOCAL DateStyle = ISO;
@@ -12,37 +14,24 @@ SELECT * FROM {view} LIMIT 0;
 
 -- name: rows
 -- The view's rows as CSV.
-COPY (SELECT {cells} FROM {view} AS release ORDER BY {order}) TO STDOUT (FORMAT csv);
+COPY (SELECT {columns} FROM {view} AS release ORDER BY {order}) TO STDOUT (FORMAT csv);
 
 -- name: header
 -- One row of CSV.
-COPY (SELECT {cells}) TO STDOUT (FORMAT csv);
-
--- name: guarded
--- The text, behind a mark if a spreadsheet would run it. A number or a lone sign is safe.
--- The first test spares most text the regular expressions, whose escapes are
--- the full-width = + - and @.
-CASE
-    WHEN {text} COLLATE "C" BETWEEN '0' AND ':' OR {text} COLLATE "C" BETWEEN 'A' AND '~'
-    THEN {text}
-    WHEN {text} COLLATE "C" !~ '^(\s*[-+=@\uFF1D\uFF0B\uFF0D\uFF20]|[\t\r])'
-        OR {text} COLLATE "C" ~ '^ *[-+](([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?)? *$'
-    THEN {text}
-    ELSE {mark} || {text}
-END
+COPY (SELECT {columns}) TO STDOUT (FORMAT csv);
 
 -- name: items
 -- Each released item once.
-SELECT DISTINCT {item}::text COLLATE "C" FROM {view} AS release;
+SELECT DISTINCT {column}::text COLLATE "C" FROM {view} AS release;
 
 -- name: baskets
 -- A line for each transaction. No item holds white space, so no item is escaped; the one line
 -- that COPY quotes all the same, \. alone, gets a form feed that is easy to take off again.
 COPY (
-    SELECT array_to_string(array_agg(DISTINCT {item} ORDER BY {item})::text[], ' ')
+    SELECT array_to_string(array_agg(DISTINCT {column} ORDER BY {column})::text[], ' ')
     FROM {view} AS release
-    GROUP BY {keys}
-    ORDER BY {keys}
+    GROUP BY {order}
+    ORDER BY {order}
 ) TO STDOUT (FORMAT csv, DELIMITER E'\t', QUOTE E'\f');
 
 -- name: digits

@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS {items} (
 ) WITH (fillfactor = 50);
 
 -- name: drop
-DROP TABLE IF EXISTS {all_lines}, {transaction_items}, {transactions}, {pending},
+DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending},
     {sensitive_transactions}, {pattern_transactions}, {item_transactions};
 UPDATE {items} SET support = 0 WHERE support > 0;
 
@@ -28,7 +28,7 @@ CREATE UNLOGGED TABLE {transaction_items} ({key_columns}, item_id integer NOT NU
 -- Transactions that have changed, come or gone since the last run.
 CREATE UNLOGGED TABLE {pending} ({key_columns}, PRIMARY KEY ({key}));
 
--- name: create_of_lines
+-- name: create_lines
 -- Only with release.columns. Equal lines are separate lines, so there is no primary key.
 CREATE UNLOGGED TABLE {lines} ({key_columns}, item_id integer NOT NULL{and_value_columns});
 
@@ -41,15 +41,15 @@ ALTER TABLE {transaction_items}
     ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions},
     ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items};
 
--- name: add_foreign_keys_of_lines
-CREATE INDEX IF NOT EXISTS {constraint.lines_by_row} ON {lines} ({key}, item_id);
+-- name: add_foreign_key_of_lines
+CREATE INDEX IF NOT EXISTS {index.lines_by_row} ON {lines} ({key}, item_id);
 ALTER TABLE {lines}
     ADD CONSTRAINT of_row FOREIGN KEY ({key}, item_id) REFERENCES {transaction_items};
 
 -- name: drop_foreign_keys
 ALTER TABLE {transaction_items} DROP CONSTRAINT of_transaction, DROP CONSTRAINT of_item;
 
--- name: drop_foreign_keys_of_lines
+-- name: drop_foreign_key_of_lines
 ALTER TABLE {lines} DROP CONSTRAINT of_row;
 
 -- name: analyze
@@ -63,7 +63,7 @@ SELECT EXISTS (SELECT FROM {transactions});
 -- name: totals
 SELECT sum(digest), count(*), sum(size) FROM {transactions};
 
--- name: tally
+-- name: add_to_supports
 -- Add the rows of the changed transactions to the items' supports, or take them off.
 CREATE UNLOGGED TABLE {tmp.supports} AS
 SELECT item_id, count(*) AS counted FROM {rows} AS r GROUP BY item_id;
@@ -77,19 +77,8 @@ ANALYZE {tmp.changed} ({key});
 INSERT INTO {pending} SELECT {key} FROM {tmp.changed} ON CONFLICT DO NOTHING;
 ANALYZE {pending};
 
--- name: changed
-EXISTS (SELECT FROM {tmp.changed} c WHERE {c.key = incoming.key});
-
--- name: within
--- A table's rows for some transactions. OFFSET 0 holds the planner to one index probe for each: it
--- overrates their cost, as the keys come nearly in order, and would scan the whole table. The
--- second keeps other joins out of that loop.
-(SELECT t.* FROM {keys} k,
- LATERAL (SELECT * FROM {table} t WHERE {t.key = k.key} OFFSET 0) AS t OFFSET 0);
-
--- Basket files: the client numbers and hashes the rows, and sends those past the last load.
-
 -- name: item_ids
+-- For a basket file, the client numbers and hashes the rows, and sends those past the last load.
 SELECT name, item_id FROM {items};
 
 -- name: copy_items
@@ -126,20 +115,13 @@ SELECT NOT EXISTS (
     WHERE NOT EXISTS (SELECT FROM {transaction_items} t JOIN {items} i USING (item_id)
                       WHERE {t.key = last.key} AND starts_with(i.name, old.name)));
 
--- Sources with keys: one pass gives each transaction a digest, and only those that differ are read
--- again and written.
-
--- name: item_hash
-hashtextextended(item::text COLLATE "C", 0);
-
--- name: line_hash
-hashtextextended(ROW(item{and_values})::text COLLATE "C", 0);
-
 -- name: survey
+-- For a source with keys, one pass gives each transaction a digest. Only those whose digest has
+-- changed are read again and written.
 CREATE UNLOGGED TABLE {tmp.seen} AS
-SELECT {key}, hashtextextended(ROW({key}, sum({line_hash}))::text, 0) AS digest,
+SELECT {key}, hashtextextended(ROW({key}, sum({fragment.line_hash}))::text, 0) AS digest,
        min(position) AS position, count(*) AS lines
-FROM {incoming} GROUP BY {key};
+FROM {incoming} AS i GROUP BY {key};
 ANALYZE {tmp.seen} ({key});
 SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
 
@@ -159,7 +141,7 @@ DELETE FROM {transactions} t USING {tmp.changed} c WHERE known AND {c.key = t.ke
 
 -- name: find_new_items
 CREATE UNLOGGED TABLE {tmp.new_items} AS
-SELECT item FROM (SELECT item FROM {incoming} WHERE {changed} GROUP BY item) AS present
+SELECT item FROM (SELECT item FROM {incoming} AS i GROUP BY item) AS present
 WHERE NOT EXISTS (SELECT FROM {items} WHERE name = item);
 SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
 
@@ -171,7 +153,7 @@ ANALYZE {items} (name);
 -- By way of arrays, since only CREATE TABLE AS can sort in parallel.
 CREATE UNLOGGED TABLE {tmp.baskets} AS
 SELECT {key}, array_agg(DISTINCT item_id) AS item_ids
-FROM {incoming} JOIN {items} ON name = item WHERE {changed} GROUP BY {key};
+FROM {incoming} AS i JOIN {items} ON name = item GROUP BY {key};
 INSERT INTO {transactions}
 SELECT {b.key}, cardinality(item_ids), digest, position
 FROM {tmp.baskets} b JOIN {tmp.seen} s ON {s.key = b.key};
@@ -179,7 +161,7 @@ INSERT INTO {transaction_items} SELECT {key}, unnest(item_ids) FROM {tmp.baskets
 
 -- name: add_lines
 INSERT INTO {lines}
-SELECT {key}, item_id{and_values} FROM {incoming} JOIN {items} ON name = item WHERE {changed};
+SELECT {key}, item_id{and_values} FROM {incoming} AS i JOIN {items} ON name = item;
 ANALYZE {lines} ({key}, item_id);
 
 -- name: reposition
@@ -193,3 +175,10 @@ WITH moved AS MATERIALIZED (
 UPDATE {transactions} t SET position = m.position + usual.shift
 FROM moved m, usual
 WHERE {t.key = m.key} AND m.shift IS DISTINCT FROM usual.shift;
+
+-- name: make_all_pending
+-- After a crash, a new column or an edit by hand, any transaction may differ from the release.
+INSERT INTO {pending}
+SELECT {key} FROM {transactions} UNION SELECT {key} FROM {release} ORDER BY {key}
+ON CONFLICT DO NOTHING;
+ANALYZE {pending};

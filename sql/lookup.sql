@@ -20,16 +20,26 @@ CREATE UNLOGGED TABLE {item_transactions} (
 ALTER TABLE {pattern_transactions} ALTER ranks SET STORAGE EXTERNAL;
 ALTER TABLE {item_transactions} ALTER ranks SET STORAGE EXTERNAL;
 
--- name: find_suspects
--- While the patterns stay the same, no other transaction can be sensitive.
-CREATE UNLOGGED TABLE {tmp.suspects} AS
-SELECT {key} FROM {sensitive_transactions} UNION SELECT {key} FROM {pending} ORDER BY {key};
-ANALYZE {tmp.suspects};
+-- name: create_inputs
+-- The restrictive items, and every itemset that a target depends on. An itemset's anchor is its
+-- rarest item: only transactions that hold the anchor need to be looked at.
+CREATE UNLOGGED TABLE {tmp.restrictive} (
+    item_id integer,
+    item integer,  -- its number in the policy
+    spellings text[] COLLATE "C",  -- all the names that have this number
+    is_anchor boolean
+);
+CREATE UNLOGGED TABLE {tmp.itemsets} (pattern integer, items integer[], anchor integer);
 
--- name: with_absent
--- A row that has left a transaction can still complete a pattern there, for whoever kept it.
-(SELECT {key}, item_id FROM {rows} AS r
- UNION ALL SELECT {key}, item_id FROM {tmp.known} WHERE NOT in_source);
+-- name: copy_restrictive
+COPY {tmp.restrictive} FROM STDIN;
+
+-- name: copy_itemsets
+COPY {tmp.itemsets} FROM STDIN;
+
+-- name: analyze_inputs
+ANALYZE {tmp.restrictive} (item_id, item, is_anchor);
+ANALYZE {tmp.itemsets} (anchor, pattern);
 
 -- name: build
 -- Rows come nearly in order, so sorting them beats hashing. The outer join loses no row, and keeps
@@ -37,7 +47,10 @@ ANALYZE {tmp.suspects};
 SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.candidates} AS
 SELECT {key}, array_agg(item_id) AS item_ids, array_agg(item) AS items
-FROM {rows} AS r LEFT JOIN {tmp.restrictive} USING (item_id)
+FROM (SELECT {key}, item_id FROM {rows} AS r
+      -- A row that has left a transaction can still complete a pattern, for whoever kept it.
+      UNION ALL SELECT {key}, item_id FROM {tmp.known} WHERE NOT in_source) AS r
+LEFT JOIN {tmp.restrictive} USING (item_id)
 WHERE item_id = ANY (%(restrictive)s::integer[])
 GROUP BY {key}
 HAVING count(*) >= %(shortest)s AND bool_or(is_anchor);
@@ -82,3 +95,19 @@ SELECT pattern, array_send(ranks) FROM {pattern_transactions};
 
 -- name: item_holders
 SELECT item_id, array_send(ranks) FROM {item_transactions} ORDER BY item_id;
+
+-- name: count_itemsets
+-- For the planner: the support of each itemset among {baskets}.
+DROP TABLE IF EXISTS {tmp.counted};
+SET LOCAL enable_hashagg = off;
+CREATE UNLOGGED TABLE {tmp.counted} AS SELECT items FROM {baskets} AS b;
+RESET enable_hashagg;
+SET LOCAL enable_nestloop = off;
+WITH baskets AS (SELECT items, count(*) AS times FROM {tmp.counted} GROUP BY items)
+SELECT i.items, sum(times)::bigint
+FROM (SELECT items, times, unnest(items) AS anchor,
+             generate_series(1, cardinality(items)) AS place FROM baskets) b
+JOIN {tmp.itemsets} i USING (anchor)
+WHERE b.items @> i.items AND place = array_position(b.items, anchor)
+GROUP BY i.items;
+RESET enable_nestloop;

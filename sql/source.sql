@@ -1,5 +1,4 @@
--- Every source with keys of its own is offered to the loader as one relation, "incoming":
--- position (in a file), key, item as text, and the released columns.
+-- Opening a source. Each one with keys of its own is then offered to load.sql as {incoming}.
 
 -- name: resolve
 -- On the user's search path.
@@ -34,24 +33,8 @@ SELECT EXISTS (
            OR relispartition <> (pg_partition_root(relation) IS NOT NULL)
            OR quote_ident(relname) <> (pg_identify_object('pg_class'::regclass, relation, 0)).name));
 
--- name: lineage
--- "source" is whatever the load has read, functions' tables included, and all that those rest on.
-RECURSIVE rests_on (upper, lower) AS (
-    SELECT ev_class, refobjid
-    FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
-    WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
-      AND refobjid <> ev_class
-    UNION SELECT inhparent, inhrelid FROM pg_inherits
-), source (oid) AS (
-    SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
-    WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
-      AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
-      AND (relnamespace, relname) <> ('released'::regnamespace, %(view)s::name)
-    UNION SELECT lower FROM source JOIN rests_on ON upper = oid
-);
-
 -- name: tables
-WITH {lineage}
+WITH {fragment.lineage}
 SELECT oid, oid::regclass::text, row_security_active(oid)
 FROM source JOIN pg_class USING (oid) WHERE relkind IN ('r', 'p', 'm', 'f');
 
@@ -74,67 +57,41 @@ ORDER BY attnum;
 SELECT FROM {relation} ORDER BY {column} LIMIT 0;
 
 -- name: sample
-SELECT {columns} FROM {relation} LIMIT {limit};
+SELECT {columns} FROM {relation} LIMIT 2000;
 
 -- name: define_query
 -- As a view, the query has columns and dependencies in the catalog, and cannot modify data.
 CREATE OR REPLACE VIEW {tmp.query} AS {query};
 
--- name: renamed
-(SELECT {columns} FROM {relation}) AS lines;
-
 -- name: create_result
 -- A view or query runs once, into a temporary table: the only kind a read-only savepoint can fill.
-CREATE TEMPORARY TABLE pgveil_result ON COMMIT DROP AS SELECT * FROM {lines} WITH NO DATA;
+CREATE TEMPORARY TABLE pgveil_result ON COMMIT DROP AS SELECT * FROM {source_lines} AS s WITH NO DATA;
 
 -- name: fill_result
-INSERT INTO pg_temp.pgveil_result SELECT * FROM {lines};
+INSERT INTO pg_temp.pgveil_result SELECT * FROM {source_lines} AS s;
 ANALYZE pg_temp.pgveil_result;
 
--- name: result
-pg_temp.pgveil_result;
-
--- name: not_null
-{column} IS NOT NULL;
-
--- name: not_blank
--- The first test is much the quicker, and settles nearly every row.
-({column}::text COLLATE "C" >= '!' OR ltrim({column}::text COLLATE "C") <> '');
-
--- name: not_ignored
-item::text COLLATE "C" NOT IN ({items});
-
--- name: incoming
-(SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
- FROM {lines} WHERE {usable}) AS incoming;
-
--- name: find_leaders
--- Where the item's type calls several spellings equal, one stands for all: the one that is loaded
--- already, or else the first.
-CREATE UNLOGGED TABLE {tmp.leaders} AS
-SELECT name AS spelling,
-       first_value(name) OVER (PARTITION BY name::{item_as_compared}
-                               ORDER BY support DESC NULLS LAST, item_id, name) AS leader
-FROM (SELECT item FROM {incoming} UNION SELECT name FROM {items} WHERE support > 0) AS names (name)
-LEFT JOIN {items} USING (name);
-ANALYZE {tmp.leaders};
-
--- name: with_leaders
-(SELECT position, {key}, leader AS item{and_values}
- FROM {incoming} JOIN {tmp.leaders} ON spelling = item) AS incoming;
-
 -- name: count
-SELECT count(*) FROM {lines};
+SELECT count(*) FROM {source_lines} AS s;
 
 -- name: create_incoming
 CREATE UNLOGGED TABLE {tmp.incoming} (
     position bigint, {key_columns}, item text COLLATE "C"{and_value_columns});
-
--- name: staged
-{tmp.incoming} AS incoming;
 
 -- name: copy_incoming
 COPY {tmp.incoming} FROM STDIN (NULL '');
 
 -- name: analyze_incoming
 ANALYZE {tmp.incoming} ({key}, item);
+
+-- name: choose_spellings
+-- Where the item's type calls several spellings equal, one stands for all: the one that is loaded
+-- already, or else the first.
+CREATE UNLOGGED TABLE {tmp.spellings} AS
+SELECT name AS spelling,
+       first_value(name) OVER (PARTITION BY name::{item_as_compared}
+                               ORDER BY support DESC NULLS LAST, item_id, name) AS canonical
+FROM (SELECT item FROM {incoming} AS i
+      UNION SELECT name FROM {items} WHERE support > 0) AS names (name)
+LEFT JOIN {items} USING (name);
+ANALYZE {tmp.spellings};

@@ -3,6 +3,7 @@
 import os
 import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -63,3 +64,11 @@ def private_server():
 def job(tmp_path, database):
     """The paper's example, not yet run."""
     return Job(tmp_path, database)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs a server or starts the command is slow, so the rest make a quick loop."""
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).parts[0] != "unit":
+            item.add_marker(pytest.mark.slow)

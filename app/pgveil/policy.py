@@ -1,6 +1,7 @@
 """What must be hidden, and how far."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -86,3 +87,13 @@ class Policy:
 
     def names(self, itemset: Itemset) -> list[str]:
         return [self.items[item] for item in itemset]
+
+
+def target_rows(policy: Policy) -> Iterator[tuple[object, ...]]:
+    """Each target as the catalogue stores it."""
+    kinds = {Count: "count", Share: "share", Chance: "chance", Confidence: "confidence"}
+    for number, pattern in enumerate(policy.patterns):
+        for place, target in enumerate(pattern.targets):
+            value = Fraction(1 if isinstance(target, Chance) else target.value)
+            antecedent = list(target.antecedent) if isinstance(target, Confidence) else None
+            yield number, place, kinds[type(target)], value.numerator, value.denominator, antecedent

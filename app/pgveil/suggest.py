@@ -22,8 +22,8 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", visible)
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str:
     """A sentence that offers the closest known name; empty if none is close."""
     spellings = {fold(other): other for other in known}
-    close = difflib.get_close_matches(fold(name), spellings, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(fold(name), spellings, n=1, cutoff=cutoff)
     return f'Did you mean "{spellings[close[0]]}"?' if close else ""

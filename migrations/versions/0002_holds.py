@@ -70,8 +70,8 @@ def upgrade() -> None:
     _add("jobs", sa.Column("layout", sa.SmallInteger, nullable=False, server_default="1"))
     _add(
         "runs",
-        sa.Column("warnings", ARRAY(sa.Text)),
-        sa.Column("holds", JSONB),
+        sa.Column("warnings", ARRAY(sa.Text), nullable=False, server_default="{}"),
+        sa.Column("holds", JSONB, nullable=False, server_default="[]"),
         sa.Column("approval", sa.Text),
         sa.Column("approved_by", sa.Text),
         sa.Column("approved_at", sa.DateTime(timezone=True)),

@@ -1,10 +1,12 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from support.jobs import PAPER, ROOT, command
 from support.postgres import with_parameters
@@ -166,3 +168,31 @@ def test_status_by_name_does_not_start_the_embedded_server(job, pgveil_home):
     done = command("status", "shop")
     assert (done.returncode, job.database.name in done.stderr) == (2, True)
     assert not (pgveil_home / "server").exists()
+
+
+def test_the_sql_log_has_statements_and_times_and_no_secret(job):
+    job.table({1: ["beer", "diapers"], 2: ["milk"]}).hide(["beer", "diapers"])
+    query = "SELECT * FROM lines WHERE item <> 'beer 0%'"
+    job.set(source={"query": query, "transaction": "id", "item": "item"}, mining={"min_support": 1})
+    log = job.folder / "log.sql"
+    for name in ("plan", "run", "audit"):
+        assert job.command(name, "--log-sql", log).returncode == 0
+    text = log.read_text()
+    assert re.search(r'-- release.stage: [\d.]+ ms\nDELETE FROM "pgveil"."job_1_tmp_staged"', text)
+    assert "INSERT INTO pgveil.runs" in text and "baskets.source_and_release" in text
+    ((seed,),) = job.database.query("SELECT encode(secret, 'hex') FROM pgveil.jobs")
+    password = conninfo_to_dict(job.database.url)["password"]
+    assert not any(secret in text for secret in ("beer", "diapers", seed, password))
+
+
+def test_the_sql_log_never_goes_into_another_file(job):
+    before = job.path.read_text()
+    assert job.command("run", "--log-sql", job.path).returncode == 2
+    assert job.path.read_text() == before
+
+
+def test_a_row_deleted_at_the_sql_prompt_stays_known(job):
+    job.table({1: "C", 2: "AC"}).hide("AC", sensitivity={"C": 9}).run()
+    job.command("sql", "-c", "DELETE FROM released.shop WHERE id = 1")
+    job.table({1: "AC", 2: "AC"}).run()
+    assert job.release()[1] == {"C"}

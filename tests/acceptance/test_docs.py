@@ -42,7 +42,7 @@ def test_the_reference_has_exactly_the_commands_and_their_options():
     documented = {name: set(re.findall(r"`(--[a-z-]+)", text)) for name, text in sections}
     real = {
         name: {flag for p in leaf.params for flag in p.opts + p.secondary_opts if flag[:2] == "--"}
-        - {"--json", "--database"}
+        - {"--json", "--database", "--log-sql"}
         for name, leaf in leaves(typer.main.get_command(app))
     }
     assert documented == real

@@ -13,9 +13,10 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from pgveil.database import embedded, embedded_programs
 from pgveil.database.connection import connect, describe
-from pgveil.database.embedded_cluster import Cluster
+from pgveil.database.embedded import programs as embedded_programs
+from pgveil.database.embedded import server as embedded
+from pgveil.database.embedded.cluster import Cluster
 from pgveil.database.location import locate
 from pgveil.errors import DatabaseError
 from support import jobs

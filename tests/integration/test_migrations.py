@@ -5,8 +5,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from pgveil import DatabaseError
-from pgveil.database import migrate
-from pgveil.database.schema import metadata
+from pgveil.catalogue import migrate
+from pgveil.catalogue.schema import metadata
 from support.jobs import command
 
 

@@ -1,12 +1,15 @@
+import re
 from dataclasses import replace
 
 import pytest
 
 from pgveil import GuaranteeError
+from pgveil.dataset import lookups
+from pgveil.dataset.planner_inputs import LookupArrays
 from pgveil.hiding.planner import decide as planner
 from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
-from pgveil.operations import choosing
+from pgveil.operations import planning
 from support.jobs import PAPER
 
 TOGETHER = ["A B"] * 6 + ["A X"] * 2 + ["X Y"] * 8
@@ -22,7 +25,7 @@ def keep_victims(monkeypatch):
             kept = slice(count)
             return replace(whole, transactions=whole.transactions[kept], items=whole.items[kept])
 
-        monkeypatch.setattr(choosing, "decide", decide)
+        monkeypatch.setattr(planning, "decide", decide)
 
     return cut
 
@@ -85,3 +88,32 @@ def test_repeated_lines_count_once(job):
     job.file("o.csv", "id,sku,n\n1,A,1\n1,A,2\n1,B,1\n2,C,1\n", transaction="id", item="sku")
     summary = job.hide("AB", below=2).set(release={"columns": ["n"]}).run()
     assert (summary.deletions, summary.patterns[0].support_after) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "sabotage",
+    [
+        "DELETE FROM {tmp.itemsets} WHERE pattern = 1",
+        "UPDATE {tmp.itemsets} SET anchor = -1 WHERE pattern = 1",
+        "UPDATE {tmp.itemsets} SET items = items || 0 WHERE pattern = 1",
+        "UPDATE {tmp.restrictive} SET is_anchor = false",
+        "DELETE FROM {tmp.restrictive} WHERE item = 2",
+    ],
+)
+def test_lookups_that_miss_a_pattern_do_not_blind_the_recount(job, monkeypatch, sabotage):
+    install = lookups.install
+
+    def install_wrongly(items):
+        install(items)
+        statement = re.sub("{(.*?)}", lambda f: items.dataset.field(f[1]).as_string(), sabotage)
+        items.dataset.connection.execute(statement)
+
+    monkeypatch.setattr(lookups, "install", install_wrongly)
+    with pytest.raises(GuaranteeError, match=r"hide.patterns\[1\] \(support [1-4]\)"):
+        job.approved()
+
+
+def test_wrong_counts_for_the_planner_do_not_blind_the_recount(job, monkeypatch):
+    monkeypatch.setattr(LookupArrays, "_count", lambda *_: {(0,): 16, (1,): 16})
+    with pytest.raises(GuaranteeError):
+        job.baskets(TOGETHER).hide("AB", below="chance").run()

@@ -8,9 +8,9 @@ import pytest
 
 import pgveil
 from pgveil import AlreadyRunningError, DatabaseError
-from pgveil.database import locks
+from pgveil.database import session
 from pgveil.operations.drop import drop
-from pgveil.store import tables
+from pgveil.sources import writer
 from support.jobs import PAPER, Job
 
 BASKETS = {1: "AC", 2: "CD", 3: "BE"}
@@ -49,7 +49,7 @@ def test_changes_that_a_plan_loaded_are_still_published(job):
 
 @pytest.mark.parametrize("positional", [True, False])
 def test_a_large_change_rebuilds_the_foreign_keys(job, monkeypatch, positional):
-    monkeypatch.setattr(tables, "_BULK_ROWS", 0)
+    monkeypatch.setattr(writer, "_BULK_ROWS", 0)
     keys = "SELECT oid FROM pg_constraint WHERE contype = 'f' AND conrelid = %s::regclass"
     (job if positional else job.table(BASKETS)).run()
     before = job.database.query(keys, [job.private("transaction_items")])
@@ -60,7 +60,7 @@ def test_a_large_change_rebuilds_the_foreign_keys(job, monkeypatch, positional):
 
 
 def test_an_open_reader_or_backup_neither_waits_nor_blocks(job, monkeypatch):
-    monkeypatch.setattr(tables, "_BULK_ROWS", 0)
+    monkeypatch.setattr(writer, "_BULK_ROWS", 0)
     job.approved()
     job.database.query("CREATE VIEW built_on_it AS SELECT count(*) FROM released.shop")
     with psycopg.connect(job.database.url) as reader:
@@ -137,7 +137,7 @@ def test_jobs_start_side_by_side_on_a_new_database(tmp_path, database):
 
 
 def test_ddl_gives_way_to_a_reader(job, monkeypatch):
-    monkeypatch.setattr(locks, "ATTEMPTS", 2)
+    monkeypatch.setattr(session, "LOCK_ATTEMPTS", 2)
     job.run()
     with psycopg.connect(job.database.url) as reader:
         reader.execute("TABLE released.shop")

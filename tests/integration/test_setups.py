@@ -144,13 +144,12 @@ def test_a_reader_with_an_older_snapshot_sees_a_release_whose_key_is_retyped(job
     assert job.run().outcome == "unchanged"
 
 
-@pytest.mark.slow
 def test_many_patterns_beside_a_small_job(tmp_path, job):
     job.run()
-    job.database.query("ANALYZE; ALTER ROLE CURRENT_USER SET statement_timeout = '60s'")
+    job.database.query("ANALYZE; ALTER ROLE CURRENT_USER SET statement_timeout = '30s'")
     pairs = [f"{number} {number + 1}" for number in range(30_000)]
     (tmp_path / "pairs.txt").write_text("\n".join(pairs))
     large = Job(tmp_path, job.database, "large").baskets(pairs).set(sensitivity=None)
-    for below in (2, 1):
-        summary = large.set(hide={"below": below, "file": "pairs.txt"}).approved()
-        assert {pattern.support_after for pattern in summary.patterns} == {below - 1}
+    for below in (3, 2):
+        summary = large.set(hide={"below": below, "file": "pairs.txt"}).run()
+        assert {pattern.support_after for pattern in summary.patterns} == {1}

@@ -15,9 +15,9 @@ import pytest
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
-from pgveil.database import embedded
-from pgveil.database.embedded_cluster import Cluster
-from pgveil.database.embedded_programs import program
+from pgveil.database.embedded import server as embedded
+from pgveil.database.embedded.cluster import Cluster
+from pgveil.database.embedded.programs import program
 
 CONTAINER_IMAGE = "postgres:18"
 

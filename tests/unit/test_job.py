@@ -4,7 +4,7 @@ import pytest
 
 from pgveil import InputError, limits
 from pgveil.job.file import read_job
-from pgveil.job.patterns import read_brief
+from pgveil.patterns.named_policy import read_policy
 from pgveil.policy import Chance, Confidence, Count, Share
 
 HEAD = 'name = "shop"\n[source]\nfile = "a.dat"\n[hide]\n'
@@ -15,7 +15,7 @@ PAIR = 'patterns = [["a", "b"]]\n'
 def read(tmp_path):
     def read(text, head=HEAD):
         (tmp_path / "job.toml").write_text(head + text, encoding="utf-8")
-        return read_brief(read_job(tmp_path / "job.toml")).policy
+        return read_policy(read_job(tmp_path / "job.toml")).policy
 
     return read
 

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
+from pgveil.patterns.change import compare
 from pgveil.policy import Chance, Share
-from pgveil.release.policy_change import compare
 from support.planner_inputs import Rule, make_policy
 
 TENTH = Share(Fraction(1, 10))

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from pgveil.release.twins import suspicious_twins
+from pgveil.guarantees.twins import suspicious_twins
 
 
 def baskets(draw, count, products):

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.options import Database, Job, Json, LogSql
 from pgveil.cli.terminal import ask, can_ask, note, print_json, say, table, warn
 
 db = typer.Typer(help="Migrate the database, or manage the embedded server.", no_args_is_help=True)
@@ -25,7 +25,7 @@ def sql(
     with reported(as_json):
         from pgveil.database.prompt import prompt
         from pgveil.operations import administer
-        from pgveil.operations.session import find_name
+        from pgveil.operations.finding import find_name
 
         _, location = find_name(job, database)
         if command is None:
@@ -46,6 +46,7 @@ def sql(
 def drop(
     job: Annotated[str, Argument(metavar="JOB", help="A job's file or name.")],
     database: Database = None,
+    log_sql: LogSql = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -63,6 +64,7 @@ def drop(
 def purge(
     job: Job,
     database: Database = None,
+    log_sql: LogSql = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even on a terminal.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -88,6 +90,7 @@ def purge(
 def upgrade(
     job: _OptionalJob = None,
     database: Database = None,
+    log_sql: LogSql = None,
     script: Annotated[bool, Option("--sql", help="Print the DDL and connect to nothing.")] = False,
     since: Annotated[
         str | None, Option(metavar="REVISION", help="With --sql: the database's revision, if any.")
@@ -96,9 +99,9 @@ def upgrade(
 ) -> None:
     """Create or migrate pgveil's catalogue. A run does this by itself."""
     with reported(as_json):
-        from pgveil.database.migrate import upgrade_script
+        from pgveil.catalogue.migrate import upgrade_script
         from pgveil.operations import administer
-        from pgveil.operations.session import find_name
+        from pgveil.operations.finding import find_name
 
         if script:
             text = f"BEGIN;\n\n{upgrade_script(since)}COMMIT;"
@@ -112,7 +115,7 @@ def upgrade(
 def start(as_json: Json = False) -> None:
     """Keep the embedded server running until `db stop`, and print its URL."""
     with reported(as_json):
-        from pgveil.database import embedded
+        from pgveil.database.embedded import server as embedded
 
         _show_server(embedded.start(), as_json)
 
@@ -121,7 +124,7 @@ def start(as_json: Json = False) -> None:
 def stop(as_json: Json = False) -> None:
     """Stop the embedded server, once no command is using it."""
     with reported(as_json):
-        from pgveil.database import embedded
+        from pgveil.database.embedded import server as embedded
 
         embedded.stop()
         _show_server(embedded.status(), as_json)
@@ -131,7 +134,7 @@ def stop(as_json: Json = False) -> None:
 def status(as_json: Json = False) -> None:
     """Print the embedded server's URL, if it is running."""
     with reported(as_json):
-        from pgveil.database import embedded
+        from pgveil.database.embedded import server as embedded
 
         _show_server(embedded.status(), as_json)
 

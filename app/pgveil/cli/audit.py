@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 import pgveil
 from pgveil.cli.failures import EXIT_CODES, reported
-from pgveil.cli.options import Database, Job, Json, MinConfidence, MinSupport
+from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport
 from pgveil.cli.terminal import (
     SHOWN,
     itemset,
@@ -31,6 +31,7 @@ _LISTED = 10
 def audit(
     job: Job,
     database: Database = None,
+    log_sql: LogSql = None,
     min_support: MinSupport = None,
     min_confidence: MinConfidence = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page to sign.")] = None,

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import pgveil
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.options import Database, Job, Json, LogSql
 from pgveil.cli.terminal import print_json, say
 
 
@@ -15,6 +15,7 @@ def export(
     job: Job,
     file: Annotated[Path, Argument(metavar="FILE", help="Ends in .csv, .dat or .parquet.")],
     database: Database = None,
+    log_sql: LogSql = None,
     exact: Annotated[
         bool, Option("--exact", help="In .csv, leave text that a spreadsheet would run as it is.")
     ] = False,
@@ -41,6 +42,7 @@ def init(
     ] = None,
     encoding: Annotated[str, Option(help="The file's encoding.")] = "utf-8",
     database: Database = None,
+    log_sql: LogSql = None,
     as_json: Json = False,
 ) -> None:
     """Write a commented job file with the likely layout and columns."""

@@ -10,7 +10,7 @@ from typer import Option
 
 import pgveil
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json, MinConfidence, MinSupport
+from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport
 from pgveil.cli.terminal import itemset, note, percent, print_json, progress, table
 from pgveil.errors import InputError
 
@@ -27,6 +27,7 @@ class Format(StrEnum):
 def mine(
     job: Job,
     database: Database = None,
+    log_sql: LogSql = None,
     min_support: MinSupport = None,
     released: Annotated[bool, Option("--released", help="Mine the view, as a reader.")] = False,
     closed: Annotated[bool, Option("--closed", help="Only closed itemsets.")] = False,

@@ -8,7 +8,7 @@ from typer import Option
 import pgveil
 from pgveil.cli import summaries
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json
+from pgveil.cli.options import Database, Job, Json, LogSql
 from pgveil.cli.terminal import ask, can_ask, note_holds, progress
 from pgveil.errors import HeldError
 from pgveil.summary import Summary
@@ -17,6 +17,7 @@ from pgveil.summary import Summary
 def run(
     job: Job,
     database: Database = None,
+    log_sql: LogSql = None,
     start_over: Annotated[
         bool,
         Option("--start-over", help="Forget the ledger. Old and new copies then reveal patterns."),
@@ -53,6 +54,7 @@ def run(
 def plan(
     job: Job,
     database: Database = None,
+    log_sql: LogSql = None,
     below: Annotated[
         str | None, Option(metavar="N|P%|chance", help="In place of hide.below.")
     ] = None,

@@ -6,17 +6,19 @@ from typer import Argument, Option
 
 import pgveil
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Json
+from pgveil.cli.options import Database, Json, LogSql
 from pgveil.cli.summaries import say_source
 from pgveil.cli.terminal import print_json, say, table
 
 if TYPE_CHECKING:
-    from pgveil.operations.status import JobStatus, RunStatus
+    from pgveil.catalogue.runs import RunRecord
+    from pgveil.operations.status import JobStatus
 
 
 def status(
     job: Annotated[str | None, Argument(metavar="[JOB]", help="A job's file or name.")] = None,
     database: Database = None,
+    log_sql: LogSql = None,
     runs: Annotated[int, Option(min=0, max=10**9, help="How many past runs to list.")] = 10,
     as_json: Json = False,
 ) -> None:
@@ -54,7 +56,7 @@ def _show(job: "JobStatus") -> None:
         _remarks(run)
 
 
-def _remarks(run: "RunStatus") -> None:
+def _remarks(run: "RunRecord") -> None:
     remarks = [f"Warning: {warning}" for warning in run.warnings]
     remarks += [f"Hold ({hold['reason']}): {hold['message']}" for hold in run.holds]
     if run.approved_at:
@@ -68,7 +70,7 @@ def _remarks(run: "RunStatus") -> None:
         say(f"  {remark}")
 
 
-def _row(run: "RunStatus") -> tuple[object, ...]:
+def _row(run: "RunRecord") -> tuple[object, ...]:
     counts = run.counts or {}
     phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in (run.phases or {}).items())
     head = run.run, f"{run.started_at:%Y-%m-%d %H:%M:%S}", run.outcome, run.policy_hash[:8]

@@ -1,1 +1,1 @@
-"""Finding, starting, reaching and migrating the database."""
+"""Finding, starting and reaching the database."""

@@ -8,7 +8,7 @@ import psycopg
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
-from pgveil.database.embedded_environment import ENVIRONMENT_LOCK, without_libpq_variables
+from pgveil.database.embedded.environment import ENVIRONMENT_LOCK, without_libpq_variables
 from pgveil.database.home import home
 from pgveil.database.location import Location
 from pgveil.errors import DatabaseError
@@ -44,7 +44,9 @@ def reaching(location: Location) -> Iterator[str]:
     if location.conninfo is not None:
         yield _with_defaults(location.conninfo, location)
         return
-    from pgveil.database import embedded  # its imports would slow every other command
+    from pgveil.database.embedded import (
+        server as embedded,  # its imports would slow every other command
+    )
 
     with embedded.running(home()) as url:
         yield _with_defaults(url, location)

@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 
 from pgveil.database.home import home
+from pgveil.database.session import Session
 from pgveil.errors import InputError
 from pgveil.exporting.atomic import replacing
 
@@ -48,10 +49,23 @@ def refuse_fallback(notes: list[Note]) -> None:
         )
 
 
-def record(job_file: Path, name: str, database: str, ledger: str, published: datetime) -> list[str]:
+def warn_of_move(job_file: Path, name: str, session: Session) -> list[str]:
+    note = read(job_file, name)
+    if note is None or note.database == _database(session):
+        return []
+    return [
+        f"The job last ran on {note.database}. A ledger knows only its own database's releases."
+    ]
+
+
+def record(
+    job_file: Path, name: str, session: Session, secret: bytes, published: datetime
+) -> list[str]:
     """Return a warning if the note cannot be written."""
     last = read(job_file, name)
-    note = Note(name, database, (last.ledgers if last else {}) | {ledger: published})
+    note = Note(
+        name, _database(session), (last.ledgers if last else {}) | {ledger_id(secret): published}
+    )
     try:
         if note != last:
             _write(_path(job_file, name), note)
@@ -63,15 +77,20 @@ def record(job_file: Path, name: str, database: str, ledger: str, published: dat
     return []
 
 
-def forget(job_file: Path, name: str, database: str, ledger: str) -> None:
+def forget(job_file: Path, name: str, session: Session, secret: bytes) -> None:
     """Take a dropped ledger out of every note."""
+    ledger = ledger_id(secret)
     with suppress(OSError, InputError):
-        if read(job_file, name) == Note(name, database):
+        if read(job_file, name) == Note(name, _database(session)):
             _path(job_file, name).unlink()
         for path, note in _all():
             others = {other: time for other, time in note.ledgers.items() if other != ledger}
             if others != note.ledgers:
                 _write(path, Note(note.name, note.database, others)) if others else path.unlink()
+
+
+def _database(session: Session) -> str:
+    return EMBEDDED if session.embedded else session.database
 
 
 def _all() -> Iterator[tuple[Path, Note]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from pgveil.database.embedded_environment import ENVIRONMENT_LOCK
+from pgveil.database.embedded.environment import ENVIRONMENT_LOCK
 from pgveil.database.home import home
 from pgveil.errors import InputError
 

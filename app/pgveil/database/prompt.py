@@ -8,7 +8,7 @@ import subprocess
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from pgveil.database.connection import connect, environment_for, reaching
-from pgveil.database.embedded_programs import program
+from pgveil.database.embedded.programs import program
 from pgveil.database.location import Location
 from pgveil.errors import DatabaseError
 

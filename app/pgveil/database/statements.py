@@ -1,56 +1,129 @@
-"""The named statements in sql/, and the one way to run them."""
+"""The named statements in sql/, and the one way to run them. sql/README.md lists their fields."""
 
+import logging
 import re
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from string import Formatter
 from typing import Any
 
-from psycopg import Connection, Cursor
+from psycopg import Connection, Copy, Cursor
 from psycopg.sql import SQL, Composable, Composed
 
 Parameters = Mapping[str, Any]
 
+LOG = logging.getLogger("pgveil.sql")
+FIELD = re.compile(r"\{([^{}]+)\}")
+
 
 @cache
-def _read(module: str) -> dict[str, str]:
-    text = files("pgveil.sql").joinpath(f"{module}.sql").read_text(encoding="utf-8")
+def read_file(name: str) -> dict[str, str]:
+    """The text under each `-- name:` line of a file in sql/, without its comments."""
+    text = files("pgveil.sql").joinpath(f"{name}.sql").read_text(encoding="utf-8")
     _, *pieces = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     bodies = (re.sub(r"^ *--.*\n", "", body, flags=re.MULTILINE) for body in pieces[1::2])
-    return dict(zip(pieces[::2], bodies, strict=True))
+    return dict(zip(pieces[::2], (body.strip().removesuffix(";") for body in bodies), strict=True))
 
 
-def template(name: str) -> str:
-    """The text under `-- name: b` in sql/a.sql, given "a.b"."""
-    module, statement = name.split(".")
-    return _read(module)[statement].strip().removesuffix(";")
+class Statements:
+    """Runs statements by name. A subclass says what its own fields stand for."""
+
+    connection: Connection[Any]
+
+    def field(self, name: str) -> Composable:
+        raise KeyError(f"sql/README.md has no field {{{name}}} for a {type(self).__name__}")
+
+    def compose(self, name: str, /, **arguments: Composable) -> Composed:
+        return self._fill(_template(name), arguments)
+
+    def execute(
+        self, name: str, parameters: Parameters | None = None, /, **arguments: Composable
+    ) -> Cursor[Any]:
+        """Run the statements under one name in turn. Return the result of the last but a RESET."""
+        result = self.connection.cursor()
+        for text in _template(name).split(";\n"):
+            # Binary mode uses the extended protocol, where a query cannot be two statements.
+            cursor = self.connection.cursor(binary=True)
+            with self._logged(name, text, arguments) as statement:
+                cursor.execute(statement, parameters)
+            result = result if text.startswith("RESET") else cursor
+        return result
+
+    def row(
+        self, name: str, parameters: Parameters | None = None, /, **arguments: Composable
+    ) -> Any:
+        (row,) = self.execute(name, parameters, **arguments).fetchall()
+        return row
+
+    def value(self, name: str, parameters: Parameters | None = None, /) -> Any:
+        return self.row(name, parameters)[0]
+
+    def column(self, name: str, parameters: Parameters | None = None, /) -> list[Any]:
+        return [value for (value,) in self.execute(name, parameters)]
+
+    @contextmanager
+    def copy(self, name: str, /, **arguments: Composable) -> Iterator[Copy]:
+        with (
+            self._logged(name, _template(name), arguments) as statement,
+            self.connection.cursor().copy(statement) as copying,
+        ):
+            yield copying
+
+    def copy_rows(
+        self, name: str, rows: Iterable[tuple[Any, ...]], /, **arguments: Composable
+    ) -> None:
+        with self.copy(name, **arguments) as copying:
+            for row in rows:
+                copying.write_row(row)
+
+    def stream(self, name: str, rows: int) -> Iterator[list[tuple[Any, ...]]]:
+        """A query's result, so many rows at a time."""
+        with (
+            self._logged(name, _template(name), {}) as statement,
+            self.connection.cursor("stream", binary=True) as cursor,
+        ):
+            cursor.execute(statement)
+            while block := cursor.fetchmany(rows):
+                yield block
+
+    def _fill(self, text: str, arguments: Mapping[str, Composable]) -> Composed:
+        def value(name: str) -> Composable:
+            if name.startswith("fragment."):
+                return self.compose(name, **arguments)
+            return arguments[name] if name in arguments else self.field(name)
+
+        parts = enumerate(FIELD.split(text))
+        return Composed([value(part) if place % 2 else SQL(part) for place, part in parts])
+
+    @contextmanager
+    def _logged(
+        self, name: str, text: str, arguments: Mapping[str, Composable]
+    ) -> Iterator[Composed]:
+        started = time.perf_counter()
+        try:
+            yield SQL(f"/* {name} */ ") + self._fill(text, arguments)
+        finally:
+            if LOG.isEnabledFor(logging.DEBUG):  # the job's query may name items or hold a password
+                shown = self._fill(text, {**arguments, "query": SQL("/* source.query */")})
+                log(name, shown.as_string(self.connection), started)
 
 
-def compose(text: str, resolve: Callable[[str], Composable]) -> Composed:
-    """Fill each {field} of a template."""
-    fields = {field for _, field, _, _ in Formatter().parse(text) if field}
-    return SQL(text).format(**{field: resolve(field) for field in fields})
-
-
-def execute(
-    connection: Connection[Any],
-    name: str,
-    parameters: Parameters | None = None,
-    resolve: Callable[[str], Composable] | None = None,
-    **fields: Composable,
-) -> Cursor[Any]:
-    """Run the statements under one name in turn, and return the last one's cursor."""
-
-    def field(key: str) -> Composable:
-        return fields[key] if key in fields or resolve is None else resolve(key)
-
-    # Binary mode uses the extended protocol, where a user's query cannot be several statements.
-    cursor = connection.cursor(binary=True)
-    for text in template(name).split(";\n"):
-        cursor.execute(compose(text, field), parameters, prepare=False)
-    return cursor
+def log(name: str, statement: str, started: float) -> None:
+    """Bound values are left out, since they are the patterns and the seed."""
+    LOG.debug("-- %s: %.1f ms\n%s;\n", name, (time.perf_counter() - started) * 1000, statement)
 
 
 def listed(parts: Iterable[Composable]) -> Composed:
     return SQL(", ").join(parts)
+
+
+def trailing(parts: Iterable[Composable]) -> Composed:
+    """The rest of a list, which may be nothing: each part with a comma before it."""
+    return Composed([SQL(", ") + part for part in parts])
+
+
+def _template(name: str) -> str:
+    file, statement = name.split(".")
+    return read_file(file)[statement]

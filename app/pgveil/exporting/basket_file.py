@@ -5,24 +5,24 @@ from pathlib import Path
 
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
-from pgveil.exporting.view import Exported, View, reference
+from pgveil.exporting.view_reader import Exported, ViewReader, reference
 from pgveil.files.reader import read_lines
 from pgveil.job.source import Source
 
 _ADVICE = "Export to a .csv file instead."
 
 
-def write_baskets(view: View, path: Path) -> Exported:
+def write_baskets(view: ViewReader, path: Path) -> Exported:
     item = reference(view.item)
-    items = {name for (name,) in view.execute("items", item=item)}
+    items = {name for (name,) in view.execute("export.items", column=item)}
     _refuse_spaces(items)
     baskets = rows = 0
-    chunks = view.copy("baskets", keys=listed(map(reference, view.keys)), item=item)
-    with path.open("wb") as file, closing(chunks):
-        for chunk in chunks:
-            file.write(chunk.data.replace(b"\f", b""))
-            baskets += chunk.rows
-            rows += chunk.rows + chunk.data.count(b" ")
+    blocks = view.blocks("export.baskets", order=listed(map(reference, view.keys)), column=item)
+    with path.open("wb") as file, closing(blocks):
+        for block in blocks:
+            file.write(block.data.replace(b"\f", b""))
+            baskets += block.rows
+            rows += block.rows + block.data.count(b" ")
     if rows and _read_back(path) != (baskets, rows, items):
         raise InputError(
             "A .dat file of this release would not read back as the same baskets: some items "

@@ -8,7 +8,7 @@ import psycopg
 from psycopg import sql
 
 from pgveil.database.statements import listed
-from pgveil.exporting.view import Exported, View, as_text, composed, reference, type_name
+from pgveil.exporting.view_reader import Exported, ViewReader, as_text, reference, type_name
 
 _NEVER_FORMULAS = frozenset(
     {"int2", "int4", "int8", "float4", "float8", "numeric", "money", "bool", "uuid"}
@@ -17,12 +17,16 @@ _NEVER_FORMULAS = frozenset(
 _GUARD = b"'"
 
 
-def write_csv(view: View, path: Path, *, exact: bool) -> Exported:
+def write_csv(view: ViewReader, path: Path, *, exact: bool) -> Exported:
     # The server marks cells with a string that no data holds, so counting them takes no parsing.
     mark = f"<{secrets.token_hex(16)}>"
 
     def guarded(text: sql.Composable) -> sql.Composable:
-        return text if exact else composed("guarded", text=text, mark=sql.Literal(mark))
+        return (
+            text
+            if exact
+            else view.compose("fragment.spreadsheet_safe", text=text, mark=sql.Literal(mark))
+        )
 
     def cell(column: psycopg.Column) -> sql.Composable:
         if type_name(column) in _NEVER_FORMULAS:
@@ -32,11 +36,14 @@ def write_csv(view: View, path: Path, *, exact: bool) -> Exported:
     names = listed(guarded(sql.Literal(column.name)) for column in view.columns)
     lines = guarded_cells = 0
     with path.open("wb") as file:
-        for chunks in view.copy("header", cells=names), view.rows(map(cell, view.columns)):
-            with closing(chunks):
-                for chunk in chunks:
-                    pieces = chunk.data.split(mark.encode())
+        for blocks in (
+            view.blocks("export.header", columns=names),
+            view.rows(map(cell, view.columns)),
+        ):
+            with closing(blocks):
+                for block in blocks:
+                    pieces = block.data.split(mark.encode())
                     file.write(_GUARD.join(pieces))
                     guarded_cells += len(pieces) - 1
-                    lines += chunk.rows
+                    lines += block.rows
     return Exported(lines - 1, guarded_cells)

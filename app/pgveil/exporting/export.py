@@ -12,7 +12,7 @@ from psycopg import sql
 from pgveil.errors import InputError
 from pgveil.exporting.atomic import replacing
 from pgveil.exporting.csv_file import write_csv
-from pgveil.exporting.view import Exported, View
+from pgveil.exporting.view_reader import Exported, ViewReader
 
 __all__ = ["Exported", "export_view"]
 
@@ -32,10 +32,10 @@ def export_view(
     """
     write = _writer(path, exact)
     with replacing(path) as draft:
-        return write(View(connection, view, keys, item), draft)
+        return write(ViewReader(connection, view, keys, item), draft)
 
 
-def _writer(path: Path, exact: bool) -> Callable[[View, Path], Exported]:
+def _writer(path: Path, exact: bool) -> Callable[[ViewReader, Path], Exported]:
     match path.suffix.lower():
         case ".csv":
             return partial(write_csv, exact=exact)

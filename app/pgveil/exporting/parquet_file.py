@@ -8,7 +8,7 @@ import pyarrow as pa
 from psycopg import sql
 from pyarrow import csv, parquet
 
-from pgveil.exporting.view import Chunk, Exported, View, reference, type_name
+from pgveil.exporting.view_reader import CopyBlock, Exported, ViewReader, reference, type_name
 
 _TYPES = {
     "bool": pa.bool_(),
@@ -30,41 +30,41 @@ _BOUNDED_TYPES = {
 _DECIMAL_DIGITS = 38  # the most that Parquet's readers agree on
 
 
-def write_parquet(view: View, path: Path) -> Exported:
+def write_parquet(view: ViewReader, path: Path) -> Exported:
     schema = pa.schema([(column.name, _arrow_type(view, column)) for column in view.columns])
     rows = 0
-    chunks = view.rows(map(reference, schema.names))
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer, closing(chunks):
-        for chunk in chunks:
-            writer.write_table(_table(chunk, schema))
-            rows += chunk.rows
+    blocks = view.rows(map(reference, schema.names))
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer, closing(blocks):
+        for block in blocks:
+            writer.write_table(_table(block, schema))
+            rows += block.rows
     return Exported(rows)
 
 
-def _arrow_type(view: View, column: psycopg.Column) -> pa.DataType:
+def _arrow_type(view: ViewReader, column: psycopg.Column) -> pa.DataType:
     name = type_name(column)
     if name == "numeric":
         return _decimal_type(view, column)
     if name in _BOUNDED_TYPES:
         arrow_type, bounds = _BOUNDED_TYPES[name]
         low, high = map(sql.Literal, bounds)
-        [(fits,)] = view.execute("within", column=reference(column.name), low=low, high=high)
+        [(fits,)] = view.execute("export.within", column=reference(column.name), low=low, high=high)
         return arrow_type if fits else pa.string()
     return _TYPES.get(name, pa.string())
 
 
-def _decimal_type(view: View, column: psycopg.Column) -> pa.DataType:
+def _decimal_type(view: ViewReader, column: psycopg.Column) -> pa.DataType:
     """The declared digits if there are any, so that every export has the same schema."""
-    [(whole, scale, finite)] = view.execute("digits", column=reference(column.name))
+    [(whole, scale, finite)] = view.execute("export.digits", column=reference(column.name))
     digits = max(_DECIMAL_DIGITS, whole + scale)
     if column.precision and column.scale is not None and 0 <= column.scale <= column.precision:
         digits, scale = column.precision, column.scale
     return pa.decimal128(digits, scale) if finite and digits <= _DECIMAL_DIGITS else pa.string()
 
 
-def _table(chunk: Chunk, schema: pa.Schema) -> pa.Table:
+def _table(block: CopyBlock, schema: pa.Schema) -> pa.Table:
     # After a blank line, Arrow cannot take the first cell's first character for a byte order mark.
-    data = b"\n" + chunk.data
+    data = b"\n" + block.data
     table = csv.read_csv(
         pa.py_buffer(data),
         csv.ReadOptions(column_names=schema.names, block_size=len(data), use_threads=False),

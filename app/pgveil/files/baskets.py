@@ -7,13 +7,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from pgveil.files import doubts, shapes
+from pgveil.files import layout_signs, misreads
 from pgveil.files.batches import Part, basket_ids, basket_part, stream
 from pgveil.files.faults import fault
 from pgveil.files.grid import Grid
 from pgveil.files.header import UNNAMED_KEY, Header
 from pgveil.files.lines import Lines
-from pgveil.files.packing import Splitter, find_splitter, unpack
+from pgveil.files.packed_baskets import Splitter, find_splitter, unpack
 from pgveil.files.rows import Chunk
 from pgveil.files.separators import MARK
 from pgveil.files.vocabulary import CellError, Vocabulary
@@ -51,9 +51,9 @@ def read_baskets(grid: Grid, source: Source) -> Lines:
     splitter = find_splitter(sample.rows, source.item_separator)
     trusted = source.layout is not None or grid.spmf_names is not None
     if not trusted:
-        doubts.check_baskets(grid.head, columns.header, columns.keys, source.ignore)
+        misreads.check_baskets(grid.head, columns.header, columns.keys, source.ignore)
         if splitter is None and source.item_separator is None:
-            doubts.check_single_items(sample)
+            misreads.check_single_items(sample)
     vocabulary = Vocabulary(source.ignore, _item_check(grid, source), grid.spmf_names)
     parts = _parts(grid, columns, splitter, vocabulary, watch=not trusted)
     key_names = source.transaction or ((UNNAMED_KEY,) if columns.keys else ())
@@ -63,7 +63,7 @@ def read_baskets(grid: Grid, source: Source) -> Lines:
 def _find_columns(grid: Grid, source: Source) -> _Columns:
     head = grid.head
     if not source.named_columns:
-        if shapes.is_indexed(head.rows):
+        if layout_signs.is_indexed(head.rows):
             return _Columns(Header.at(head, 0), [0], first=1)
         return _Columns(Header.at(head, 0) if grid.has_schema else Header([], 0), [])
     header = grid.header(source)
@@ -116,6 +116,6 @@ def _parts(
         yield part
     if watch:
         cells = map(vocabulary.items.__getitem__, np.unique(np.concatenate(alone)).tolist())
-        doubts.check_lone_cells(
+        misreads.check_lone_cells(
             grid.head.path, list(cells), vocabulary.codes, grid.separator == " "
         )

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pgveil.files import doubts, shapes
-from pgveil.files.doubts import Doubt
-from pgveil.files.flags import flag
+from pgveil.files import layout_signs, misreads
+from pgveil.files.booleans import boolean
+from pgveil.files.column_roles import guess_columns
 from pgveil.files.grid import Grid, open_grid
 from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
-from pgveil.files.roles import guess_columns
+from pgveil.files.misreads import Misread
 from pgveil.files.rows import Row, filled
 from pgveil.job.source import Source
 
@@ -38,29 +38,29 @@ def guess_file(path: Path, encoding: str = "utf-8") -> tuple[Source, tuple[str, 
 def _guess(grid: Grid) -> Guess | None:
     """None for baskets that need no keys."""
     head = grid.head
-    rows = doubts.sample(head.rows)
+    rows = misreads.sample(head.rows)
     if grid.spmf_names is not None:
         return None
-    if (indexed := shapes.is_indexed(rows)) or grid.has_schema:
-        found = doubts.doubt_under_header(rows[1:], Header.at(head, 0), [0] if indexed else [])
+    if (indexed := layout_signs.is_indexed(rows)) or grid.has_schema:
+        found = misreads.misread_under_header(rows[1:], Header.at(head, 0), [0] if indexed else [])
     else:
-        found = doubts.doubt_without_header(rows, head.numbers)
+        found = misreads.misread_without_header(rows, head.numbers)
     match found:
-        case Doubt.MATRIX, top:
+        case Misread.MATRIX, top:
             return _matrix(rows[top:])
-        case Doubt.TABLE, top:
+        case Misread.TABLE, top:
             return _table(Header.at(head, top).names, rows[top + 1 :])
-        case Doubt.BARE_TABLE, top:
+        case Misread.BARE_TABLE, top:
             names = [f"column{number}" for number, _ in enumerate(rows[top], 1)]
             keys, others = _table(names, rows[top:])
             return {**keys, "header": names, "skip": head.numbers[top] - 1}, others
-        case Doubt.HEADER, top if shapes.is_indexed(rows[top:]):
+        case Misread.HEADER, top if layout_signs.is_indexed(rows[top:]):
             return {"transaction": UNNAMED_KEY}, ()
-        case Doubt.HEADER, top if not shapes.is_item_column(rows[top][0]) and rows[top][1:]:
+        case Misread.HEADER, top if not layout_signs.is_item_column(rows[top][0]) and rows[top][1:]:
             return {"transaction": rows[top][0].strip()}, ()
-        case Doubt.HEADER | Doubt.TITLE, top:
+        case Misread.HEADER | Misread.TITLE, top:
             return {"skip": head.numbers[top]}, ()
-        case Doubt.IDS, _:
+        case Misread.IDS, _:
             return {"header": UNNAMED_KEY, "transaction": UNNAMED_KEY}, ()
     return None
 
@@ -72,8 +72,10 @@ def _matrix(rows: Sequence[Row]) -> Guess:
         name
         for i, name in enumerate(names)
         if not is_unnamed(name)
-        and any(cell.strip() and flag(cell) is None for row in rows[1:] for cell in row[i : i + 1])
-        and not any(flag(cell) is False for row in rows[2:] for cell in row[i : i + 1])
+        and any(
+            cell.strip() and boolean(cell) is None for row in rows[1:] for cell in row[i : i + 1]
+        )
+        and not any(boolean(cell) is False for row in rows[2:] for cell in row[i : i + 1])
     ]
     return {"layout": "onehot", "transaction": odd[:1], "ignore": odd[1:]}, ()
 
@@ -83,7 +85,7 @@ def _table(names: Sequence[str], rows: Sequence[Row]) -> Guess:
     if keys == (names[0],) and 4 * sum(bool(filled(row[len(names) :])) for row in rows) > len(rows):
         return {"transaction": keys}, ()  # the items of a basket run on past the header
     even = [row for row in rows if len(row) >= len(names)]
-    if shapes.holds_baskets(even, [names.index(key) for key in keys], names.index(item)):
+    if layout_signs.holds_baskets(even, [names.index(key) for key in keys], names.index(item)):
         return {"transaction": keys, "item": item, "layout": "baskets"}, ()
     others = [name for name in names if not is_unnamed(name) and name not in (*keys, item)]
     return {"transaction": keys, "item": item}, others

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from operator import itemgetter
 
 from pgveil.errors import InputError
 from pgveil.files.faults import fault
 from pgveil.files.rows import Chunk, Row, filled
+from pgveil.suggest import nearest
 
 UNNAMED_KEY = "transaction_id"
 TITLE_ROWS = 50  # how far down a header may be
@@ -115,13 +115,9 @@ def _matches(row: Row, name: str) -> list[int]:
 
 
 def _no_column(head: Chunk, header: Sequence[str], name: str) -> InputError:
-    spellings = {_fold(cell): cell for cell in header}
-    near = get_close_matches(_fold(name), spellings, n=1)
-    advice = (
-        f'Did you mean "{spellings[near[0]]}"?'
-        if near
-        else "Check the name and source.separator. If the file has no header, list its columns "
-        "in source.header."
+    advice = nearest(name, header, cutoff=0.6) or (
+        "Check the name and source.separator. If the file has no header, list its columns in "
+        "source.header."
     )
     detail = f"The header reads: {', '.join(header[:30])}"
     return fault(head.path, f'there is no column "{name}". {advice}', detail=detail)

@@ -8,10 +8,10 @@ from operator import itemgetter
 import numpy as np
 
 from pgveil import limits
-from pgveil.files import shapes
+from pgveil.files import layout_signs
 from pgveil.files.batches import Part, basket_ids, basket_part, stream
+from pgveil.files.booleans import boolean
 from pgveil.files.faults import fault
-from pgveil.files.flags import flag
 from pgveil.files.grid import Grid
 from pgveil.files.header import UNNAMED_KEY, Header
 from pgveil.files.lines import Lines
@@ -27,7 +27,7 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
     if source.header or source.transaction:
         header = grid.header(source)
     else:
-        header = Header.at(head, 0 if grid.has_schema else shapes.matrix_header(head.rows))
+        header = Header.at(head, 0 if grid.has_schema else layout_signs.matrix_header(head.rows))
         if not grid.has_schema and all(name.upper() in _BARE_FLAGS for name in header.names):
             raise head.fault(0, "the matrix has no header. List its columns in source.header.")
     indexed = header.has_index(head)
@@ -56,7 +56,7 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
 
 
 def _flag(cell: str) -> int:
-    value = flag(cell)
+    value = boolean(cell)
     if value is None:
         raise CellError(
             "a cell of a one-hot matrix is neither true nor false (1 or 0, TRUE or FALSE, yes or "

@@ -5,7 +5,7 @@ from operator import ne
 
 import numpy as np
 
-from pgveil.files import shapes
+from pgveil.files import layout_signs
 from pgveil.files.batches import Part, check_keys, column, pick, stream
 from pgveil.files.grid import Grid
 from pgveil.files.lines import Batch, Lines
@@ -21,7 +21,7 @@ def read_order_lines(grid: Grid, source: Source, columns: Sequence[str]) -> Line
     released = header.positions(grid.head, columns)
     sample = grid.head.below(header.height)
     header.check_widths(sample)
-    if source.layout is None and shapes.holds_baskets(sample.rows, keys, item):
+    if source.layout is None and layout_signs.holds_baskets(sample.rows, keys, item):
         raise sample.fault(
             0,
             f'column "{source.item}" seems to hold whole baskets, not single items. '

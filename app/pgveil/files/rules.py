@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pgveil import limits
+from pgveil.bounds import check_bounds
 from pgveil.files import spmf
-from pgveil.files.bounds import check_bounds
 from pgveil.files.delimited import read_chunks, split_lines
 from pgveil.files.faults import fault
 from pgveil.files.header import TITLE_ROWS

@@ -1,6 +1,5 @@
 """Reading a job file, and saying what is wrong with it."""
 
-import difflib
 import os
 import tomllib
 from decimal import Decimal, InvalidOperation
@@ -11,8 +10,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pgveil import limits
+from pgveil.bounds import check_bounds
 from pgveil.errors import InputError
-from pgveil.files.bounds import check_bounds
 from pgveil.job import model
 from pgveil.job.source import Section, Source
 from pgveil.suggest import nearest
@@ -132,7 +131,7 @@ def _unknown_key(path: Path, place: str, location: tuple[int | str, ...]) -> Inp
     if homes:
         advice += f" `{key}` belongs {f'in [{homes[0]}]' if homes[0] else 'above all tables'}."
     named = f"{path}: unknown key {place}. {advice}"
-    if homes or difflib.get_close_matches(key.lower(), known, cutoff=0.7):
+    if homes or nearest(key, known, cutoff=0.7):
         return InputError(named)
     # It may be an item, from a [sensitivity] table that has lost its heading.
     table = place.removesuffix(key).removesuffix(".") or "the top level"

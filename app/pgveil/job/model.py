@@ -8,11 +8,10 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BeforeValidator, FailFast, Field, PlainValidator
 
 from pgveil import limits
+from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.job.source import Names, Section, Source
 from pgveil.job.thresholds import exact, parse_below, parse_percentage, parse_threshold
 from pgveil.policy import Chance, Threshold
-
-Strategy = Literal["scs", "preserve", "fewest", "iga", "swa"]
 
 
 def _item(value: object) -> str:
@@ -74,7 +73,7 @@ class GivenRule(Section):
 
 class Hide(Section):
     below: Below | None = None
-    strategy: Strategy = "scs"
+    strategy: Literal[tuple(STRATEGIES)] = "scs"  # type: ignore[valid-type]
     patterns: Many[Annotated[GivenPattern, BeforeValidator(_pattern)]] = ()
     rules: Many[GivenRule] = ()
     file: Path | None = None

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import psycopg
 
-from pgveil.database import migrate
+from pgveil.catalogue import migrate
+from pgveil.database.connection import connect, describe
 from pgveil.database.location import Location
-from pgveil.database.statements import execute
+from pgveil.database.session import open_session
 from pgveil.errors import DatabaseError
-from pgveil.operations.session import open_session
 
 
 @dataclass(frozen=True)
@@ -28,21 +28,20 @@ class Upgraded:
 
 def ask(location: Location, statement: str) -> Answer:
     """The result of the user's SQL; of its last statement, if it has several."""
-    with open_session(location) as session:
-        execute(session.connection, "session.unpin")
+    with connect(location) as connection:  # without the settings of a job's own session
         try:
-            cursor = session.connection.execute(statement.encode())
+            cursor = connection.execute(statement.encode())
         except psycopg.Error as error:
             raise DatabaseError(f"{error.diag.message_primary or error}.") from None
         while cursor.nextset():
             pass
         columns = [column.name for column in cursor.description or ()]
         rows = cursor.fetchall() if cursor.description else []
-        return Answer(session.database, cursor.statusmessage, columns, rows)
+        return Answer(describe(connection, location), cursor.statusmessage, columns, rows)
 
 
 def upgrade(location: Location) -> Upgraded:
     with open_session(location) as session:
-        before = migrate.revision(session.connection)
-        migrate.upgrade(session.connection)
+        before = migrate.revision(session)
+        migrate.upgrade(session)
         return Upgraded(session.database, before, migrate.HEAD)

@@ -8,21 +8,20 @@ from pathlib import Path
 
 from pgveil.auditing.findings import Audit
 from pgveil.auditing.metrics import assess
+from pgveil.catalogue.releases import ReleaseRecord
+from pgveil.database.session import open_session
+from pgveil.dataset.baskets import read_both, read_release
+from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.items import match_items
+from pgveil.dataset.lock import locked
 from pgveil.errors import GuaranteeError, InputError
 from pgveil.job.model import Job
-from pgveil.job.patterns import Brief, read_brief
-from pgveil.job.spellings import aliases, match_spellings
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
-from pgveil.mining.baskets import Baskets
-from pgveil.operations.session import JobPath, find_job, locked, open_session, refuse_overwriting
+from pgveil.operations.finding import JobPath, find_job, find_release, refuse_overwriting
+from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
-from pgveil.release.view import view_name
-from pgveil.store.baskets import read_both, read_release, released_names
-from pgveil.store.load import intact, refresh
-from pgveil.store.policies import checked_supports, policy_change, with_equal_spellings
-from pgveil.store.records import Published
-from pgveil.store.relations import SourceRewrittenError
-from pgveil.store.workspace import Workspace
+from pgveil.sources.load import load
+from pgveil.sources.loader import SnapshotTooOldError
 
 
 @dataclass(frozen=True)
@@ -48,61 +47,45 @@ def audit(
     """Judge the view as it stands by the job file's targets. See `findings.passed`."""
     clock = Clock(progress)
     spec, location = find_job(job, database)
-    brief = read_brief(spec)
+    named = read_policy(spec)
     if html is not None:
         refuse_overwriting(Path(html), job, spec)
     threshold = option("support", min_support, parse_threshold) or spec.mining.min_support
     confidence = option("confidence", min_confidence, parse_percentage)
     with open_session(location) as session:
-        workspace, release = session.released(spec.name)
-        with locked(workspace), workspace.transaction():
-            _, release = session.released(spec.name)  # a run may have ended since
-            moved_on = not _has_source_of(release, workspace, spec, clock)
-            workspace.shape = release.shape
-            brief = with_equal_spellings(workspace, brief)
-            supports = checked_supports(workspace, brief)
-            change = policy_change(workspace, brief, supports, release.source_transactions)
+        view, _ = find_release(session, spec.name)
+        with locked(view.dataset.job) as dataset, dataset.transaction():
+            view, release = find_release(session, spec.name)  # a run may have ended since
+            has_source = _has_source_of(release, dataset, spec, clock)
+            items = match_items(view.dataset, named)
+            change, policy = items.policy_change(release.source_transactions), items.named.policy
             with clock.phase("read baskets"):
-                source, released, names = _read(workspace, brief, supports, moved_on)
-            view = view_name(workspace)
-    if moved_on:
-        raise _moved_on(assess(source, released, names, brief.policy, None))
+                if not has_source:
+                    released, names = read_release(view, items)
+                    raise _moved_on(assess(released, released, names, policy, None))
+                source, released, names = read_both(view, items)
+            name, when = view.full_name(), release.finished_at
     with clock.phase("audit"):
         confidence = confidence or spec.mining.min_confidence
-        findings = assess(source, released, names, brief.policy, threshold, confidence)
-    warnings = _warnings(findings, bool(change))
+        findings = assess(source, released, names, policy, threshold, confidence)
     seconds = round(sum(release.phases.values()), 3)
     if html is not None:
         from pgveil.auditing.page import write_page
 
-        when = release.published_at
         write_page(
-            findings, Path(html), job=spec.name, view=view, published_at=when, run_seconds=seconds
+            findings, Path(html), job=spec.name, view=name, published_at=when, run_seconds=seconds
         )
-    return Audited(
-        spec.name, session.database, view, release.published_at, seconds, warnings, findings
-    )
+    warnings = _warnings(findings, bool(change))
+    return Audited(spec.name, session.database, name, when, seconds, warnings, findings)
 
 
-def _has_source_of(release: Published, workspace: Workspace, job: Job, clock: Clock) -> bool:
+def _has_source_of(release: ReleaseRecord, dataset: Dataset, job: Job, clock: Clock) -> bool:
     """Whether the loaded source is, or can be made, the one that the release came from."""
-    wanted = release.shape, release.source_digest
-    loaded = intact(workspace)
-    if loaded is None or (loaded.shape, loaded.digest) != wanted:
-        with suppress(InputError, SourceRewrittenError), workspace.connection.transaction():
-            loaded = refresh(workspace, job, clock)
-    return loaded is not None and (loaded.shape, loaded.digest) == wanted
-
-
-def _read(
-    workspace: Workspace, brief: Brief, supports: dict[str, int], moved_on: bool
-) -> tuple[Baskets, Baskets, list[str]]:
-    released = released_names(workspace)
-    spelt = aliases(brief, match_spellings(brief, dict.fromkeys(released, 0) | supports))
-    if moved_on:
-        baskets, names = read_release(workspace, spelt)
-        return baskets, baskets, names
-    return read_both(workspace, spelt, released)
+    wanted, source = (release.shape, release.source_digest), dataset.intact_source()
+    if source is None or (source.shape, source.digest) != wanted:
+        with suppress(InputError, SnapshotTooOldError), dataset.connection.transaction():
+            source = load(dataset, job, clock).source
+    return source is not None and (source.shape, source.digest) == wanted
 
 
 def _moved_on(findings: Audit) -> InputError | GuaranteeError:

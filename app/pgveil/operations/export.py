@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from pgveil.database.statements import execute
+from pgveil.database.session import open_session
 from pgveil.exporting.export import export_view
-from pgveil.operations.session import JobPath, find_job, open_session, refuse_overwriting
+from pgveil.operations.finding import JobPath, find_job, find_release, refuse_overwriting
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,13 @@ def export(
     spec, location = find_job(job, database)
     path = Path(file)
     refuse_overwriting(path, job, spec)
-    with open_session(location) as session, session.connection.transaction():
-        execute(session.connection, "session.one_snapshot")
-        workspace, _ = session.released(spec.name)
-        keys, item = workspace.shape.key_names, workspace.shape.item.name
-        written = export_view(session.connection, workspace.view, keys, item, path, exact=exact)
+    with open_session(location) as session:
+        find_release(session, spec.name)  # migrates the catalogue, if need be, before the snapshot
+        with session.connection.transaction():
+            session.execute("session.one_snapshot")
+            view, release = find_release(session, spec.name)
+            keys, item = release.shape.key_names, release.shape.item.name
+            written = export_view(
+                view.connection, view.field("view"), keys, item, path, exact=exact
+            )
     return Export(session.database, path, written.rows, written.guarded_cells)

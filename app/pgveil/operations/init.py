@@ -10,15 +10,13 @@ from pathlib import Path
 from psycopg.sql import SQL, Identifier
 
 from pgveil.database.location import locate
+from pgveil.database.relations import find_relation
+from pgveil.database.session import open_session
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.files.guess import guess_columns, guess_file
 from pgveil.job.source import Source
-from pgveil.operations.session import open_session
-from pgveil.store.relations import open_relation
-from pgveil.store.workspace import Workspace
 
-_SAMPLE = 2_000
 _FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet)$", re.IGNORECASE)
 _LAYOUTS = {"baskets": "a basket a row", "lines": "order lines", "onehot": "a one-hot matrix"}
 _TEMPLATE = """\
@@ -76,14 +74,11 @@ def init(
 
 def _guess_table(table: str, database: str | None) -> tuple[Source, tuple[str, ...], str]:
     with open_session(locate(database, None)) as session, session.connection.transaction():
-        workspace = Workspace(session.connection, 0, table, b"")
-        relation = open_relation(workspace, table, None)
+        relation = find_relation(session, table)
         names = list(relation.columns)
         texts = listed(Identifier(name) + SQL("::pg_catalog.text") for name in names)
-        with workspace.as_user():
-            rows = workspace.execute(
-                "source.sample", columns=texts, relation=relation.name, limit=SQL(str(_SAMPLE))
-            )
+        with session.as_user():
+            rows = session.execute("source.sample", columns=texts, relation=relation.name)
         key, item = guess_columns(names, [[cell or "" for cell in row] for row in rows])
     others = tuple(name for name in names if name not in (*key, item))
     return Source(table=table, transaction=key, item=item), others, session.database

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from pgveil.catalogue import jobs
+from pgveil.database.session import open_session
+from pgveil.dataset.baskets import read_release, read_source
+from pgveil.dataset.lock import locked
 from pgveil.errors import InputError
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.mining import query
-from pgveil.operations.session import JobPath, find_job, locked, open_session
+from pgveil.operations.finding import JobPath, find_job, find_release
 from pgveil.progress import Clock, Listener
-from pgveil.store.baskets import read_release, read_source
-from pgveil.store.load import loading
+from pgveil.sources.load import loading
 
 
 @dataclass(frozen=True)
@@ -46,13 +49,16 @@ def mine(
         raise InputError("Say what counts as frequent: min_support in [mining], or --min-support.")
     with open_session(location) as session:
         if released:
-            workspace, _ = session.released(spec.name)
-            with workspace.transaction(), clock.phase("read baskets"):
-                baskets, names = read_release(workspace, {})
+            view, _ = find_release(session, spec.name)
+            with view.dataset.transaction(keep=False), clock.phase("read baskets"):
+                baskets, names = read_release(view)
         else:
-            workspace = session.enrol(spec.name)
-            with locked(workspace), loading(workspace, spec, clock), clock.phase("read baskets"):
-                baskets, names = read_source(workspace)
+            with (
+                locked(jobs.register(session, spec.name)) as dataset,
+                loading(dataset, spec, clock) as loaded,
+                clock.phase("read baskets"),
+            ):
+                baskets, names = read_source(loaded.dataset)
     wanted = query.Query(
         threshold.among(baskets.transactions),
         kind,

@@ -1,28 +1,28 @@
 """`pgveil run`: read the source, choose victims, delete, verify, publish."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from psycopg.types.json import Jsonb
-
+from pgveil.catalogue import effect, jobs, releases
+from pgveil.catalogue.releases import ReleaseRecord, last_release
+from pgveil.catalogue.runs import OpenRun, history, recorded
 from pgveil.database import job_notes
+from pgveil.database.session import open_session
+from pgveil.dataset import ledger
+from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.lock import locked
 from pgveil.errors import HeldError
-from pgveil.job.model import Job
-from pgveil.job.patterns import Brief, read_brief
-from pgveil.operations.history import Entry, recorded
-from pgveil.operations.session import JobPath, Session, find_job, locked, open_session
+from pgveil.guarantees import readers
+from pgveil.guarantees.holds import Review
+from pgveil.guarantees.ledger_fits import previous_release
+from pgveil.guarantees.recount import recount
+from pgveil.operations.finding import JobPath, find_job
+from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
-from pgveil.release import access, origins, view
-from pgveil.release.continuity import continued, has_tables
-from pgveil.release.holds import Review
-from pgveil.release.publish import Publication
-from pgveil.release.reshape import freeze, is_rewritten, reshape
-from pgveil.release.verify import recount
-from pgveil.store import effect, records
-from pgveil.store.load import loading
-from pgveil.store.policies import policy_hash
-from pgveil.store.records import Loaded, Published
-from pgveil.store.workspace import Workspace
+from pgveil.release.delete_and_merge import delete_victims, merge
+from pgveil.release.reshape import freeze, reshape
+from pgveil.release.view import View
+from pgveil.sources.load import loading
 from pgveil.summary import Summary
 
 
@@ -40,133 +40,106 @@ def run(
     """
     clock, job_file = Clock(progress), Path(job).resolve()
     spec, location = find_job(job, database)
-    brief = read_brief(spec)
-    with open_session(location) as session, locked(session.enrol(spec.name)) as workspace:
-        _clear_aborted_rows(workspace)
-        policy = policy_hash(workspace, spec, brief)
-        with recorded(workspace, policy, clock) as entry:
-            access.check_roles(workspace, spec.release)
-            if records.published(workspace) is None:
-                view.check_name_is_free(workspace)
-            with loading(workspace, spec, clock, start_over=start_over) as loaded:
-                summary = blank_summary(workspace, session.database, brief, loaded)
-                summary.warnings = entry.warnings
-                work = _Run(workspace, spec, job_file, brief, policy, entry, start_over, approve)
-                work.carry_out(summary, loaded)
-                summary.warnings += _moved(job_file, spec.name, session)
-                entry.finish(summary)
-                release = records.published(workspace)
+    named = read_policy(spec)
+    with open_session(location) as session, locked(jobs.register(session, spec.name)) as dataset:
+        _vacuum_after_failure(dataset)
+        with recorded(dataset.job, named.hash(dataset.job.secret), clock) as record:
+            readers.check_roles(session, spec.release)
+            View(dataset, spec.name).check_name_is_free()
+            with loading(dataset, spec, clock, start_over=start_over) as loaded:
+                review = Review(named, job_file, loaded, last_release(dataset.job), start_over)
+                summary = replace(blank_summary(review), warnings=record.warnings)
+                _carry_out(review, summary, record, approve)
+                summary.warnings += job_notes.warn_of_move(job_file, spec.name, session)
+                record.finish(summary)
+        release = last_release(dataset.job)
         assert release
-        ledger = job_notes.ledger_id(workspace.secret)
         summary.warnings += job_notes.record(
-            job_file, spec.name, session.noted_as, ledger, release.published_at
+            job_file, spec.name, session, dataset.job.secret, release.finished_at
         )
     return replace(summary, seconds=clock.seconds, phases=clock.phases)
 
 
-def _moved(job_file: Path, name: str, session: Session) -> list[str]:
-    note = job_notes.read(job_file, name)
-    if note is None or note.database == session.noted_as:
-        return []
-    return [
-        f"The job last ran on {note.database}. A ledger knows only its own database's releases."
-    ]
+def blank_summary(review: Review) -> Summary:
+    name, dataset, source = review.job.name, review.loaded.dataset, review.loaded.source
+    where = name, dataset.job.session.database, View(dataset, name).full_name()
+    counts = source.transactions, source.items, source.rows, source.skipped
+    return Summary(*where, review.named.hide.strategy, *counts)
 
 
-def blank_summary(workspace: Workspace, database: str, brief: Brief, loaded: Loaded) -> Summary:
-    counts = loaded.transactions, loaded.items, loaded.rows, loaded.skipped
-    return Summary(
-        workspace.name, database, view.view_name(workspace), brief.hide.strategy, *counts
-    )
-
-
-def _clear_aborted_rows(workspace: Workspace) -> None:
+def _vacuum_after_failure(dataset: Dataset) -> None:
     """A run that died may have left dead index entries of rows that this one will hide."""
-    last = workspace.execute("catalogue.runs", {"limit": 1}).fetchone()
-    if last and last[3] not in ("published", "unchanged") and has_tables(workspace):
-        workspace.worn |= {"release", "ledger", "departed"}
-        workspace.vacuum()
+    for last in history(dataset.job, 1, is_locked=False):
+        if last.outcome not in ("published", "unchanged") and dataset.has(*ledger.TABLES):
+            dataset.vacuum(ledger.TABLES)
 
 
-@dataclass(frozen=True)
-class _Run:
-    """All of it happens in one transaction."""
-
-    workspace: Workspace
-    job: Job
-    job_file: Path
-    brief: Brief
-    policy_hash: str
-    entry: Entry
-    start_over: bool
-    approve: str | None
-
-    def carry_out(self, summary: Summary, loaded: Loaded) -> None:
-        workspace, release, start_over = self.workspace, self.job.release, self.start_over
-        standing = records.published(workspace)
-        past = None if start_over else continued(workspace, loaded)
-        sources = origins.find(workspace, self.job, loaded, standing, claim=True)
-        review = Review(workspace, self.job, self.job_file, loaded, standing, sources)
-        guests = view.readers_of(workspace).difference(standing.readers if standing else ())
-        rewritten = standing and is_rewritten(workspace, standing, start_over)
-        if standing:
-            summary.warnings += view.check_unedited(workspace, standing)
-            reshape(workspace, standing, start_over)
-        if not workspace.has("ledger"):
-            workspace.execute("ledger.create")
-            workspace.execute("ledger.create_departed")
-        summary.warnings += access.check_readers(workspace, release)
-        summary.warnings += access.check_publications(workspace)
-        summary.holds = review.of_job()
-        if past and _is_current(past, loaded, self.policy_hash) and not summary.holds:
-            effect.recall(summary, past.effect)
-            summary.outcome = "unchanged"
-        else:
-            self._publish(summary, review, past and records.published(workspace))
-        if rewritten:
-            freeze(workspace)
-        if view.definition(workspace) is None:
-            view.define(workspace)
-        view.open_to(workspace, release.grant, guests, str(self.job_file))
-
-    def _publish(self, summary: Summary, review: Review, past: Published | None) -> None:
-        from pgveil.operations.choosing import Chooser  # NumPy, which an idle night does not need
-
-        workspace, clock, run = self.workspace, self.entry.clock, self.entry.run
-        loaded = review.loaded
-        same_policy = bool(past and past.policy_hash == self.policy_hash)
-        chooser = Chooser(workspace, self.job, self.brief, loaded, past, same_policy, clock)
-        chooser.adopt(chooser.decide(self.brief.hide.strategy), summary)
-        chooser.review(review, summary, self.policy_hash, self.start_over)
-        if summary.approval not in (None, str(self.approve).strip().lower()):
-            raise HeldError(summary.holds, str(summary.approval))
-        if past is None:
-            summary.warnings.insert(0, _new_ledger(summary.database, review.last))
-        publication = Publication(workspace, past)
-        with clock.phase("delete"):
-            rows = publication.stage()
-        with clock.phase("verify"):
-            supports = recount(workspace, chooser.installed, rows)
-        summary.patterns = [
-            replace(pattern, support_after=support)
-            for pattern, support in zip(summary.patterns, supports, strict=True)
-        ]
-        with clock.phase("publish"):
-            summary.inserted, summary.removed = publication.write(run, loaded.rows)
-        saved = {"run": run, "effect": Jsonb(effect.as_json(summary))}
-        workspace.execute("catalogue.save_release", saved)
-        same_input = past and past.source_digest == loaded.digest and not chooser.change
-        same_output = not (summary.inserted or summary.removed or summary.holds)
-        summary.outcome = "unchanged" if same_input and same_output else "published"
+def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str | None) -> None:
+    """All of it happens in the load's transaction."""
+    job, dataset, last = review.job, review.loaded.dataset, review.last
+    previous = None if review.start_over else previous_release(review.loaded)
+    view = View(dataset, job.name)
+    granted_by_hand = view.granted_by_hand()
+    if view.is_edited():
+        summary.warnings.append("Someone had changed or dropped the view. It is restored.")
+    summary.holds = review.holds_of_job(claim=True)
+    rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
+    ledger.create(dataset)
+    summary.warnings += readers.check_readers(dataset, job.release)
+    summary.warnings += readers.check_publications(dataset)
+    if previous and _is_current(previous, review) and not summary.holds:
+        effect.recall(summary, previous.effect)
+        summary.outcome = "unchanged"
+    else:
+        _publish(review, previous and last_release(dataset.job), summary, record, approve)
+    if rewritten:
+        freeze(dataset)
+    view.open_to(job.release.grant, granted_by_hand)
+    releases.save_job_file(dataset.job, str(review.job_file))
 
 
-def _is_current(past: Published, loaded: Loaded, policy: str) -> bool:
-    then = past.source_digest, past.shape, past.policy_hash
-    return not past.stale and then == (loaded.digest, loaded.shape, policy)
+def _is_current(last: ReleaseRecord, review: Review) -> bool:
+    source = review.loaded.source
+    then = last.source_digest, last.shape, last.policy_hash
+    return not last.stale and then == (source.digest, source.shape, review.policy_hash)
 
 
-def _new_ledger(database: str, standing: Published | None) -> str:
-    if standing:
+def _publish(
+    review: Review,
+    previous: ReleaseRecord | None,
+    summary: Summary,
+    record: OpenRun,
+    approve: str | None,
+) -> None:
+    from pgveil.operations.planning import Planning  # NumPy, which an idle night does not need
+
+    dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
+    planning = Planning(review, previous, clock)
+    planning.adopt(planning.decide(summary.strategy), summary)
+    if summary.approval and summary.approval != str(approve).strip().lower():
+        raise HeldError(summary.holds, summary.approval)
+    if previous is None:
+        summary.warnings.insert(0, _new_ledger(summary.database, review.last))
+    with clock.phase("delete"):
+        upcoming = delete_victims(dataset, has_ledger=bool(previous))
+    with clock.phase("verify"):
+        supports = recount(dataset, planning.items.named.policy, upcoming)
+    summary.patterns = [
+        replace(pattern, support_after=support)
+        for pattern, support in zip(summary.patterns, supports, strict=True)
+    ]
+    with clock.phase("publish"):
+        changes = merge(dataset, record.id, source.rows, has_ledger=bool(previous))
+    summary.inserted, summary.removed = changes
+    size = dataset.value("ledger.size")
+    releases.save_release(dataset.job, record.id, source, size, effect.as_json(summary))
+    same_input = previous and previous.source_digest == source.digest and not planning.change
+    is_same = same_input and not any(changes) and not summary.holds
+    summary.outcome = "unchanged" if is_same else "published"
+
+
+def _new_ledger(database: str, last: ReleaseRecord | None) -> str:
+    if last:
         return (
             "Starting over with a new ledger. Old and new copies of the release together reveal "
             "the patterns."

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pgveil.catalogue import jobs
+from pgveil.catalogue.releases import last_release, loaded_source
+from pgveil.catalogue.runs import RunRecord, history
 from pgveil.database import home
-from pgveil.operations.session import JobPath, find_name, open_session
-from pgveil.release.view import definition, readers_of, view_name
-from pgveil.store import records
-from pgveil.store.workspace import Workspace
+from pgveil.database.session import open_session
+from pgveil.dataset.dataset import Dataset
+from pgveil.operations.finding import JobPath, find_name
+from pgveil.release.view import View
 
 
 @dataclass(frozen=True)
@@ -30,28 +33,11 @@ class ReleaseStatus:
 
 
 @dataclass(frozen=True)
-class RunStatus:
-    run: int
-    started_at: datetime
-    finished_at: datetime | None
-    outcome: str
-    policy_hash: str
-    counts: dict[str, int] | None
-    phases: dict[str, float] | None
-    error: str | None
-    warnings: list[str]
-    holds: list[dict[str, str]]  # each with its reason and its message
-    approval: str | None  # the code of those holds
-    approved_by: str | None
-    approved_at: datetime | None
-
-
-@dataclass(frozen=True)
 class JobStatus:
     name: str
     source: SourceStatus | None
     release: ReleaseStatus | None
-    runs: list[RunStatus]  # newest first
+    runs: list[RunRecord]  # newest first
 
 
 @dataclass(frozen=True)
@@ -66,25 +52,26 @@ def status(job: JobPath | None = None, *, database: str | None = None, runs: int
     if location.embedded and not (home.home() / "server" / "data").exists():
         return Status(location.description, [])
     with open_session(location) as session:
-        return Status(session.database, [_of(one, runs) for one in session.workspaces(name)])
+        found = [_of(Dataset(one), runs) for one in jobs.find(session, name)]
+        return Status(session.database, found)
 
 
-def _of(workspace: Workspace, runs: int) -> JobStatus:
-    loaded, past = records.loaded(workspace), records.published(workspace)
+def _of(dataset: Dataset, runs: int) -> JobStatus:
+    job, view = dataset.job, View(dataset, dataset.job.name)
+    loaded, last = loaded_source(job), last_release(job)
     source = release = None
     if loaded:
         source = SourceStatus(loaded.transactions, loaded.items, loaded.rows, loaded.skipped)
-    if past:
+    if last:
+        same_source = loaded is not None and last.source_digest == loaded.digest
         release = ReleaseStatus(
-            view_name(workspace),
-            past.run,
-            past.published_at,
-            past.effect["deletions"],
-            past.ledger_size,
-            sorted(readers_of(workspace)),
-            current=not past.stale
-            and (past.source_digest, past.view_definition)
-            == (loaded and loaded.digest, definition(workspace)),
+            view.full_name(),
+            last.run_id,
+            last.finished_at,
+            last.effect["deletions"],
+            last.ledger_size,
+            sorted(view.readers()),
+            current=same_source and not last.stale and not view.is_edited(),
         )
-    history = [RunStatus(*row) for row in workspace.execute("catalogue.runs", {"limit": runs})]
-    return JobStatus(workspace.name, source, release, history)
+    past_runs = history(job, runs, is_locked=dataset.value("job.is_locked"))
+    return JobStatus(job.name, source, release, past_runs)

@@ -1,1 +1,1 @@
-"""From victims to the view: stage, verify, publish, grant."""
+"""From victims to the views that readers query."""

@@ -1,27 +1,22 @@
 """What the victims amount to, for the summary."""
 
-from psycopg.sql import Literal
-
+from pgveil.database.statements import trailing
+from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.items import Items
+from pgveil.guarantees.revealing_columns import NUMBER, find_revealing_columns
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.result import Decision
-from pgveil.job.patterns import Brief
+from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.policy import Policy
-from pgveil.release.telltales import NUMBER, find_telltales
-from pgveil.store.workspace import Workspace, trailing
 from pgveil.summary import ItemEffect, PatternEffect, Summary, sanitization_rate
 
 _SAMPLE = 2_000  # transactions
 
 
-def describe(
-    summary: Summary,
-    workspace: Workspace,
-    brief: Brief,
-    situation: PlannerInputs,
-    decision: Decision,
-) -> None:
-    _patterns(summary, situation.policy, decision)
-    _items(summary, workspace, brief)
+def describe(summary: Summary, items: Items, inputs: PlannerInputs, decision: Decision) -> None:
+    dataset, named = items.dataset, items.named
+    _patterns(summary, inputs.policy, decision)
+    _items(summary, dataset, named)
     summary.sanitization_rate = sanitization_rate(decision.useful_deletions, summary.patterns)
     summary.dissimilarity = summary.deletions / summary.rows
     summary.lower_bound, summary.proven = decision.lower_bound, decision.proven
@@ -37,21 +32,21 @@ def describe(
             "targets. They are already out: old copies still show them. Occurrences taken back, "
             f"by pattern: {', '.join(counts)}."
         )
-    if gone := _gone(brief, situation):
+    if gone := _gone(named, inputs):
         summary.warnings.append(
             f"The source no longer holds {', '.join(gone)}. If such an item has a new name, list "
             "both in hide.same; if it is no longer on sale, list it in hide.absent."
         )
-    if workspace.shape.columns:
-        summary.warnings += _telltales(workspace)
+    if dataset.shape.columns:
+        summary.warnings += _revealing_columns(dataset)
 
 
-def _gone(brief: Brief, situation: PlannerInputs) -> list[str]:
-    absent = set(map(brief.identity, brief.hide.absent))
+def _gone(named: NamedPolicy, inputs: PlannerInputs) -> list[str]:
+    absent = set(map(named.identity, named.hide.absent))
     return [
-        brief.places[name]
-        for name, support in zip(brief.policy.items, situation.item_supports, strict=True)
-        if not support and brief.identity(name) not in absent
+        named.places[name]
+        for name, support in zip(named.policy.items, inputs.item_supports, strict=True)
+        if not support and named.identity(name) not in absent
     ]
 
 
@@ -70,19 +65,19 @@ def _patterns(summary: Summary, policy: Policy, decision: Decision) -> None:
     ]
 
 
-def _items(summary: Summary, workspace: Workspace, brief: Brief) -> None:
-    places = {brief.identity(name): place for name, place in brief.places.items()}
-    lines = _lines(workspace)
+def _items(summary: Summary, dataset: Dataset, named: NamedPolicy) -> None:
+    places = {named.identity(name): place for name, place in named.places.items()}
+    lines = _lines(dataset)
     kept_deleted = withheld = 0
-    for name, deletions, new, retracted in workspace.execute("victims.by_item"):
-        label = places.get(brief.identity(name), "an item of an earlier pattern")
+    for name, deletions, new, retracted in dataset.execute("victims.by_item"):
+        label = places.get(named.identity(name), "an item of an earlier pattern")
         summary.victims.append(
             ItemEffect(label, name, deletions, *lines.get(name, (deletions, {})))
         )
         summary.deletions += deletions
         summary.new_deletions += new
         summary.already_out += retracted
-        if brief.identity(name) in brief.protected:
+        if named.identity(name) in named.protected:
             kept_deleted += deletions - new
             withheld += new
     summary.protected_deletions = kept_deleted + withheld
@@ -98,29 +93,32 @@ def _items(summary: Summary, workspace: Workspace, brief: Brief) -> None:
         )
 
 
-def _lines(workspace: Workspace) -> dict[str, tuple[int, dict[str, str]]]:
+def _lines(dataset: Dataset) -> dict[str, tuple[int, dict[str, str]]]:
     """For each item, the lines that go and the sums of their numeric columns."""
-    columns = workspace.shape.columns
+    columns = dataset.shape.columns
     if not columns:
         return {}
     sums = trailing(
-        workspace.compose("victims.sum", column=column.stored_as, number=Literal(NUMBER))
-        for column in columns
+        dataset.compose("fragment.sum_of_numbers", column=column.stored_as) for column in columns
     )
     return {
         name: (
             lines,
             {c.name: f"{t:f}" for c, t in zip(columns, totals, strict=True) if t is not None},
         )
-        for name, lines, *totals in workspace.execute("victims.lines_by_item", and_sums=sums)
+        for name, lines, *totals in dataset.execute(
+            "victims.lines_by_item", {"number": NUMBER}, and_sums=sums
+        )
     }
 
 
-def _telltales(workspace: Workspace) -> list[str]:
-    columns = workspace.shape.columns
-    sample = workspace.execute("victims.sample_lines", {"transactions": _SAMPLE})
+def _revealing_columns(dataset: Dataset) -> list[str]:
+    columns = dataset.shape.columns
+    sample = dataset.execute("victims.sample_lines", {"transactions": _SAMPLE})
     return [
         f'The released column "{name}" would show where rows were deleted: {reason}. '
         "Take it out of release.columns."
-        for name, reason in find_telltales([column.name for column in columns], sample.fetchall())
+        for name, reason in find_revealing_columns(
+            [column.name for column in columns], sample.fetchall()
+        )
     ]

@@ -1,89 +1,104 @@
-"""The view, and who may select from it."""
+"""A view of the sanitized rows, and who may select from it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
-from psycopg import errors
-from psycopg.sql import SQL, Identifier
+from psycopg import Connection, errors
+from psycopg.sql import SQL, Composable, Identifier
 
-from pgveil.database.statements import listed
+from pgveil.catalogue.releases import ViewRecord, published_views, save_view
+from pgveil.database.statements import Statements, listed
+from pgveil.dataset.dataset import Dataset
 from pgveil.errors import DatabaseError, InputError
-from pgveil.store.records import Published
-from pgveil.store.workspace import Workspace
 
 
-def view_name(workspace: Workspace) -> str:
-    """As a user would type it in SQL."""
-    return str(workspace.row("view.name", {"name": workspace.name})[0])
+@dataclass(frozen=True)
+class View(Statements):
+    """Runs the statements that name {view}. A data set can have several views."""
 
+    dataset: Dataset
+    name: str
 
-def definition(workspace: Workspace) -> str | None:
-    """None if nothing has the view's name."""
-    row = workspace.execute("view.definition", {"name": workspace.name}).fetchone()
-    return row and row[0]
+    @property
+    def connection(self) -> Connection[Any]:  # type: ignore[override]
+        return self.dataset.connection
 
+    def field(self, name: str) -> Composable:
+        return Identifier("released", self.name) if name == "view" else self.dataset.field(name)
 
-def check_name_is_free(workspace: Workspace) -> None:
-    if definition(workspace) is not None:
-        raise InputError(
-            f"{view_name(workspace)} exists, and this database has no ledger for it. If pgveil "
-            "made it, restore the schema pgveil from a backup. If not, give the job another name."
-        )
+    def full_name(self) -> str:
+        """As a user would type it in SQL."""
+        return str(self.value("view.name", {"name": self.name}))
 
+    def definition(self) -> str | None:
+        """None if nothing has the view's name."""
+        return next(iter(self.column("view.definition", {"name": self.name})), None)
 
-def define(workspace: Workspace) -> None:
-    """Create the view or bring it in line with the shape. A new one is open to nobody."""
-    columns = listed(
-        SQL("{} AS {}").format(stored, Identifier(column.name))
-        for stored, column in workspace.shape.stored()
-    )
-    if definition(workspace) is not None:
-        with suppress(errors.InvalidTableDefinition), workspace.connection.transaction():
-            workspace.execute("view.define", columns=columns)
+    def record(self) -> ViewRecord | None:
+        """The view as the last run left it."""
+        return published_views(self.dataset.job).get(self.name)
+
+    def is_edited(self) -> bool:
+        record = self.record()
+        return record is not None and record.definition != self.definition()
+
+    def check_name_is_free(self) -> None:
+        if self.record() is None and self.definition() is not None:
+            raise InputError(
+                f"{self.full_name()} exists, and this database has no ledger for it. If pgveil "
+                "made it, restore the schema pgveil from a backup. If not, rename the job."
+            )
+
+    def define(self) -> None:
+        """Create the view or bring it in line with the shape. A new one is open to nobody."""
+        shape = self.dataset.shape
+        columns = listed(SQL("{} AS {}").format(s, Identifier(c.name)) for s, c in shape.stored)
+        if self.definition() is not None:
+            with suppress(errors.InvalidTableDefinition), self.connection.transaction():
+                self.execute("view.define", columns=columns)
+                return
+            self.execute("view.drop")  # in place, it can only gain columns
+        self.execute("view.define", columns=columns)
+        for role in self._grantees():  # default privileges would open it to others' readers
+            self.execute("view.revoke", role=Identifier(role))
+
+    def readers(self) -> set[str]:
+        """Whoever can select from the view, by the job's grant or by hand."""
+        return {role for role, selects in self._grantees().items() if selects}
+
+    def granted_by_hand(self) -> set[str]:
+        record = self.record()
+        return self.readers().difference(record.readers if record else ())
+
+    def open_to(self, roles: Sequence[str], granted_by_hand: set[str]) -> None:
+        if self.definition() is None:
+            self.define()
+        current, wanted = self.readers(), granted_by_hand.union(roles)
+        for role in current - wanted:
+            self.execute("view.revoke", role=Identifier(role))
+        for role in wanted - current:
+            self.execute("view.grant", role=Identifier(role))
+        for role in roles:
+            self._open_schema(role)
+        save_view(self.dataset.job, ViewRecord(self.name, self.definition() or "", list(roles)))
+
+    def _open_schema(self, role: str) -> None:
+        if self.value("view.can_use_schema", {"role": role}):
             return
-        workspace.execute("view.drop")  # in place, it can only gain columns
-    workspace.execute("view.define", columns=columns)
-    for role in _grantees(workspace):  # default privileges would open it to others' readers
-        workspace.execute("view.revoke", role=Identifier(role))
+        self.execute("catalogue.lock_schemas")  # two grants at once on one schema collide
+        self.execute("view.grant_schema", role=Identifier(role))
+        if not self.value("view.can_use_schema", {"role": role}):
+            raise DatabaseError(
+                f'The job\'s role cannot let "{role}" into the schema released. Ask its owner to '
+                f"GRANT USAGE ON SCHEMA released TO {Identifier(role).as_string()}."
+            )
+
+    def _grantees(self) -> dict[str, bool]:
+        return dict(self.execute("view.grantees", {"name": self.name}).fetchall())
 
 
-def check_unedited(workspace: Workspace, past: Published) -> list[str]:
-    if definition(workspace) == past.view_definition:
-        return []
-    return ["Someone had changed or dropped the view. It is restored."]
-
-
-def readers_of(workspace: Workspace) -> set[str]:
-    """Whoever can select from the view, by the job's grant or another's."""
-    return {role for role, selects in _grantees(workspace).items() if selects}
-
-
-def open_to(
-    workspace: Workspace, listed_roles: Sequence[str], others: set[str], job_file: str
-) -> None:
-    """Let the job's readers select from the view, and those whom others have let in."""
-    holders, wanted = readers_of(workspace), others.union(listed_roles)
-    for role in holders - wanted:
-        workspace.execute("view.revoke", role=Identifier(role))
-    for role in wanted - holders:
-        workspace.execute("view.grant", role=Identifier(role))
-    for role in listed_roles:
-        _open_schema(workspace, role)
-    saved = {"definition": definition(workspace), "readers": list(listed_roles)}
-    workspace.execute("catalogue.save_view", saved | {"job_file": job_file})
-
-
-def _open_schema(workspace: Workspace, role: str) -> None:
-    if workspace.row("view.can_use_schema", {"role": role})[0]:
-        return
-    workspace.execute("catalogue.lock_schemas")  # two grants at once on one schema collide
-    workspace.execute("view.grant_schema", role=Identifier(role))
-    if not workspace.row("view.can_use_schema", {"role": role})[0]:
-        raise DatabaseError(
-            f'The job\'s role cannot let "{role}" into the schema released. Ask its owner to '
-            f"GRANT USAGE ON SCHEMA released TO {Identifier(role).as_string()}."
-        )
-
-
-def _grantees(workspace: Workspace) -> dict[str, bool]:
-    return dict(workspace.execute("view.grantees", {"name": workspace.name}).fetchall())
+def views_of(dataset: Dataset) -> list[View]:
+    """Those that the last run left."""
+    return [View(dataset, name) for name in published_views(dataset.job)]

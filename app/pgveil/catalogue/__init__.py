@@ -1,0 +1,1 @@
+"""The tables that all jobs share, read and written through SQLAlchemy Core."""

@@ -1,0 +1,101 @@
+"""What the catalogue remembers of a job's loaded source, its last release and its views."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
+
+from pgveil.catalogue.jobs import StoredJob
+from pgveil.catalogue.schema import releases, runs, sources, views
+from pgveil.shape import Shape
+
+
+@dataclass(frozen=True)
+class SourceRecord:
+    shape: Shape
+    fingerprint: str | None  # of a file's bytes and of how the job reads them
+    digest: Decimal  # of the content, however it was written
+    transactions: int
+    items: int
+    rows: int
+    skipped: int
+    unfinished_digest: int | None  # of the last basket, if no line break ends it
+
+
+@dataclass(frozen=True)
+class ReleaseRecord:
+    run_id: int
+    shape: Shape
+    source_digest: Decimal
+    source_transactions: int
+    unfinished_digest: int | None
+    ledger_size: int
+    stale: bool  # any row may differ from the source, so the next run compares them all
+    effect: dict[str, Any] = field(repr=False)
+    job_file: str | None  # None, like the time zone, for a release of pgveil 0.1.0
+    time_zone: str | None
+    # The rest is of the run that published it.
+    policy_hash: str
+    finished_at: datetime
+    phases: dict[str, float]
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class ViewRecord:
+    name: str
+    definition: str
+    readers: list[str]
+
+
+def loaded_source(job: StoredJob) -> SourceRecord | None:
+    return next(iter(job.records(SourceRecord, job.select(sources))), None)
+
+
+def save_source(job: StoredJob, source: SourceRecord) -> None:
+    job.delete(sources)
+    job.insert(sources, **vars(source))
+
+
+def last_release(job: StoredJob) -> ReleaseRecord | None:
+    of_run = runs.c.policy_hash, runs.c.finished_at, runs.c.phases, runs.c.counts
+    query = job.select(releases, releases, *of_run).where(runs.c.id == releases.c.run_id)
+    return next(iter(job.records(ReleaseRecord, query)), None)
+
+
+def save_release(
+    job: StoredJob, run: int, source: SourceRecord, ledger_size: int, effect: dict[str, Any]
+) -> None:
+    job.delete(releases)
+    job.insert(
+        releases,
+        run_id=run,
+        shape=source.shape,
+        source_digest=source.digest,
+        source_transactions=source.transactions,
+        unfinished_digest=source.unfinished_digest,
+        ledger_size=ledger_size,
+        stale=False,
+        effect=effect,
+        time_zone=sa.func.current_setting("TimeZone"),
+    )
+
+
+def save_job_file(job: StoredJob, path: str) -> None:
+    job.update(releases, releases.c.job_file.is_distinct_from(path), job_file=path)
+
+
+def mark_stale(job: StoredJob) -> None:
+    job.update(releases, stale=True)
+
+
+def published_views(job: StoredJob) -> dict[str, ViewRecord]:
+    return {view.name: view for view in job.records(ViewRecord, job.select(views))}
+
+
+def save_view(job: StoredJob, view: ViewRecord) -> None:
+    if published_views(job).get(view.name) != view:
+        job.delete(views, views.c.name == view.name)
+        job.insert(views, **vars(view))

@@ -1,0 +1,1 @@
+"""The PostgreSQL server that pgveil runs itself when no database is named."""

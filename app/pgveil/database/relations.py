@@ -1,0 +1,58 @@
+"""The user's own tables and views, by the names that the user's search path gives them."""
+
+from dataclasses import dataclass
+
+import psycopg
+from psycopg.sql import Identifier
+
+from pgveil.database.session import Session
+from pgveil.errors import InputError
+from pgveil.shape import Column
+from pgveil.suggest import nearest
+
+
+@dataclass(frozen=True)
+class Relation:
+    oid: int
+    name: Identifier
+    stored: bool  # a table, which reads the same each time within one snapshot
+    columns: dict[str, Column]
+    textual: frozenset[str]  # the columns that can be blank
+    nondeterministic: frozenset[str]  # those whose collation calls different texts equal
+
+
+def find_relation(session: Session, name: str) -> Relation:
+    """By its name as SQL would read it, or exactly as it is spelt."""
+    oids = [_resolve(session, text) for text in (name, Identifier(name).as_string())]
+    found = session.execute("source.find", {"name": name, "oids": list(filter(None, oids))})
+    if found.rowcount > 1:
+        raise InputError(f'Two tables answer to {name}. Write it as SQL would: \'"a"."B"\'.')
+    if not found.rowcount:
+        known = names_of(session, session.column("source.relations"))
+        advice = nearest(name, known) or "Check the name, its schema and the database."
+        raise InputError(f"There is no table or view {name}. {advice}")
+    ((oid, schema, own_name, stored),) = found
+    rows = session.execute("source.columns", {"relation": oid}).fetchall()
+    return Relation(
+        oid,
+        Identifier(schema, own_name),
+        stored,
+        {name: Column(name, kind, collation) for name, kind, collation, *_ in rows},
+        textual=frozenset(name for name, _, _, is_text, _ in rows if is_text),
+        nondeterministic=frozenset(name for name, *_, loose in rows if loose),
+    )
+
+
+def names_of(session: Session, relations: list[int]) -> list[str]:
+    with session.as_user():
+        return session.column("source.spell", {"relations": relations})
+
+
+def _resolve(session: Session, name: str) -> int | None:
+    try:
+        with session.as_user():
+            return session.value("source.resolve", {"name": name}) or None
+    except psycopg.errors.InsufficientPrivilege:
+        raise
+    except (psycopg.ProgrammingError, psycopg.NotSupportedError):  # not a name in SQL's syntax
+        return None

@@ -1,0 +1,152 @@
+"""Whole transactions as arrays, for mining. Items are numbered by name, so results repeat."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgveil.database.statements import Statements
+from pgveil.dataset.items import Items
+from pgveil.hiding.keepable import MiningInputs
+from pgveil.mining.arrays import Numbers, offsets
+from pgveil.mining.baskets import Baskets
+
+_FETCHED = 50_000  # transactions at a time
+
+Unpacker = Callable[[Sequence[bytes]], tuple[Iterable[int], Numbers]]
+"""From baskets as the server packs them to their sizes and their items' numbers."""
+
+
+@dataclass(frozen=True)
+class SourceBaskets:
+    """The source, tied to the lookups' ranks and the policy's item numbers."""
+
+    source: Baskets
+    remaining: Baskets  # less the earlier victims
+    names: list[str]
+    transactions: Numbers
+    items: Numbers
+
+    def mining_inputs(self, min_support: int) -> MiningInputs:
+        return MiningInputs(self.remaining, min_support, self.transactions, self.items)
+
+
+class _ItemNumbers:
+    """Numbers for names. `aliases` maps other spellings to the name that they count as."""
+
+    def __init__(self, names: Sequence[str], aliases: Mapping[str, str]) -> None:
+        self.names = sorted({aliases.get(name, name) for name in names} | set(aliases.values()))
+        self._aliases = aliases
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+
+    def numbers(self, names: Sequence[str]) -> Numbers:
+        found = (self._numbers[self._aliases.get(name, name)] for name in names)
+        return np.fromiter(found, dtype=np.int32)
+
+    def from_ids(self, names: Sequence[str]) -> Unpacker:
+        """For packed indexes into `names`."""
+        numbers = self.numbers(names)
+
+        def unpack(packed: Sequence[bytes]) -> tuple[Iterable[int], Numbers]:
+            sizes = (len(basket) // 4 for basket in packed)
+            return sizes, numbers[np.frombuffer(b"".join(packed), dtype=">i4")]
+
+        return unpack
+
+    def from_names(self, names: Sequence[str]) -> Unpacker:
+        """For NUL-ended names, all among `names`."""
+        numbers = dict(zip(map(str.encode, names), self.numbers(names).tolist(), strict=True))
+
+        def unpack(packed: Sequence[bytes]) -> tuple[Iterable[int], Numbers]:
+            found = map(numbers.__getitem__, b"".join(packed).split(b"\0")[:-1])
+            return (basket.count(0) for basket in packed), np.fromiter(found, dtype=np.int32)
+
+        return unpack
+
+
+class _Builder:
+    """Gathers one column of a statement into baskets."""
+
+    def __init__(self, numbering: _ItemNumbers, unpack: Unpacker) -> None:
+        self._count = len(numbering.names)
+        self._unpack = unpack
+        self._sizes = [np.empty(0, dtype=np.int64)]
+        self._items = [np.empty(0, dtype=np.int32)]
+
+    def add(self, packed: Sequence[bytes]) -> None:
+        sizes, items = self._unpack(packed)
+        rows = (np.arange(len(packed)) << 32).repeat(np.fromiter(sizes, dtype=np.int64)) | items
+        rows.sort()
+        rows = rows[np.diff(rows, prepend=-1) != 0]  # lines and spellings can repeat an item
+        self._sizes.append(np.bincount(rows >> 32, minlength=len(packed)))
+        self._items.append(rows.astype(np.int32))
+
+    def baskets(self) -> Baskets:
+        items, self._items = np.concatenate(self._items), []
+        return Baskets(offsets(np.concatenate(self._sizes)), items, self._count)
+
+
+def read_source(dataset: Statements) -> tuple[Baskets, list[str]]:
+    names = dataset.column("baskets.names")
+    numbering = _ItemNumbers(names, {})
+    return _read(dataset, "baskets.source_only", numbering, numbering.from_ids(names))
+
+
+def read_release(view: Statements, items: Items | None = None) -> tuple[Baskets, list[str]]:
+    """With `items`, all the spellings of a restrictive item count as one."""
+    names = view.column("baskets.released_names")
+    numbering = _ItemNumbers(names, items.named.aliases(names) if items else {})
+    return _read(view, "baskets.release_only", numbering, numbering.from_names(names))
+
+
+def read_both(view: Statements, items: Items) -> tuple[Baskets, Baskets, list[str]]:
+    """The source and the release, basket for basket."""
+    names, released = list(items.ids), view.column("baskets.released_names")
+    numbering = _ItemNumbers(names + released, items.named.aliases(names + released))
+    source = _Builder(numbering, numbering.from_ids(names))
+    release = _Builder(numbering, numbering.from_names(released))
+    for old, new in _fetch(view, "baskets.source_and_release"):
+        source.add(old)
+        release.add(new)
+    return source.baskets(), release.baskets(), numbering.names
+
+
+def read_with_victims(items: Items) -> SourceBaskets:
+    dataset, names = items.dataset, list(items.ids)
+    numbering = _ItemNumbers(names, items.named.aliases(items.restrictive))
+    whole, left_over = (_Builder(numbering, numbering.from_ids(names)) for _ in range(2))
+    has_victims = dataset.value("victims.any")
+    parts = []
+    for old, new, rank in _fetch(dataset, "baskets.source_with_victims"):
+        whole.add(old)
+        if has_victims:
+            left_over.add([a if b is None else b for a, b in zip(old, new, strict=True)])
+        parts.append(np.array(rank, dtype=np.int32))
+    ranks = np.concatenate(parts)
+    sensitive = np.flatnonzero(ranks >= 0).astype(np.int32)
+    source = whole.baskets()
+    return SourceBaskets(
+        source,
+        left_over.baskets() if has_victims else source,
+        numbering.names,
+        sensitive[np.argsort(ranks[sensitive])],
+        numbering.numbers(items.named.policy.items),
+    )
+
+
+def _read(
+    reader: Statements, statement: str, numbering: _ItemNumbers, unpack: Unpacker
+) -> tuple[Baskets, list[str]]:
+    builder = _Builder(numbering, unpack)
+    for (packed,) in _fetch(reader, statement):
+        builder.add(packed)
+    return builder.baskets(), numbering.names
+
+
+def _fetch(reader: Statements, statement: str) -> Iterator[Iterator[tuple[Any, ...]]]:
+    """A statement's columns, some rows at a time."""
+    reader.execute("baskets.in_key_order")
+    for rows in reader.stream(statement, _FETCHED):
+        yield zip(*rows, strict=True)
+    reader.execute("baskets.in_any_order")

@@ -1,0 +1,92 @@
+"""A job's data set: its loaded source, its lookups, its ledger, and the sanitized rows."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import psycopg
+from psycopg.sql import Composable, Identifier, Literal
+
+from pgveil.catalogue.jobs import StoredJob
+from pgveil.catalogue.releases import SourceRecord, last_release, loaded_source
+from pgveil.database.statements import Statements, listed
+from pgveil.dataset import fields
+from pgveil.shape import BASKETS, Shape
+
+
+@dataclass(frozen=True)
+class Dataset(Statements):
+    """Runs statements on one job's tables, as they are when the source has this shape."""
+
+    job: StoredJob
+    shape: Shape = BASKETS
+
+    @property
+    def connection(self) -> psycopg.Connection[Any]:  # type: ignore[override]
+        return self.job.session.connection
+
+    def shaped(self, shape: Shape) -> "Dataset":
+        return replace(self, shape=shape)
+
+    def table(self, name: str) -> Identifier:
+        return Identifier("pgveil", self._prefix + name)
+
+    def field(self, name: str) -> Composable:
+        kind, _, own = name.partition(".")
+        operators = self.job.session.equality_operators
+        if " of " in name:
+            table, keys = name.split(" of ")
+            of_keys = self.compose(keys) if keys.startswith("fragment.") else self.field(keys)
+            return self.compose("fragment.rows_of_keys", table=self.field(table), key_table=of_keys)
+        if name in fields.TABLES or (kind == "tmp" and own in fields.SCRATCH_TABLES):
+            return self.table(name.replace(".", "_"))
+        if name == "lines_or_rows":
+            return self.table("lines" if self.shape.columns else "transaction_items")
+        if kind == "index" and own in fields.INDEXES:
+            return Identifier(self._prefix + own)
+        if name == "job":
+            return Literal(self.job.id)
+        if name == "item_equals":
+            return fields.equals(self.shape.item, operators)
+        if name in fields.COLUMNS:
+            return fields.COLUMNS[name](self.shape)
+        return fields.key_field(name, self.shape, operators) or super().field(name)
+
+    @contextmanager
+    def transaction(self, *, start_over: bool = False, keep: bool = True) -> Iterator[None]:
+        """One snapshot, all or nothing. It leaves no scratch table, open table or dead row."""
+        with self.connection.transaction(force_rollback=not keep):
+            self.execute("session.one_snapshot")
+            last = last_release(self.job)
+            if last and last.time_zone and not start_over:  # or a key like at::date would shift
+                self.execute("session.set_time_zone", {"zone": last.time_zone})
+            yield
+            self.drop("tmp_")
+            self.execute("job.make_private")
+            dead = self.column("job.tables_with_dead_rows", {"prefix": self._prefix})
+        with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
+            self.vacuum(name.removeprefix(self._prefix) for name in dead)
+
+    def intact_source(self) -> SourceRecord | None:
+        """The last load, unless a crash or a failover has emptied its unlogged tables."""
+        source = loaded_source(self.job)
+        return source if source and self.value("load.has_rows") else None
+
+    def has(self, *relations: str) -> bool:
+        return all(self.value("job.has", {"name": self.table(r).as_string()}) for r in relations)
+
+    def drop(self, prefix: str) -> None:
+        """Drop those of the job's tables and views whose names start with a prefix."""
+        found = self.execute("job.relations", {"prefix": self._prefix + prefix}).fetchall()
+        for statement, views in (("job.drop_views", True), ("job.drop_tables", False)):
+            if names := [Identifier("pgveil", name) for name, view in found if view == views]:
+                self.execute(statement, tables=listed(names))
+
+    def vacuum(self, tables: Iterable[str]) -> None:
+        if names := list(map(self.table, tables)):
+            self.execute("job.vacuum", tables=listed(names))
+
+    @property
+    def _prefix(self) -> str:
+        return f"job_{self.job.id}_"

@@ -1,0 +1,48 @@
+"""What readers have been given and denied: earlier victims, and published rows that have left."""
+
+from pgveil.catalogue.releases import ReleaseRecord
+from pgveil.catalogue.schema import releases
+from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.items import Items
+
+TABLES = ("ledger", "departed", "release")
+
+
+def create(dataset: Dataset) -> None:
+    if not dataset.has("ledger"):
+        dataset.execute("ledger.create")
+        dataset.execute("ledger.create_departed")
+
+
+def recall(items: Items, last: ReleaseRecord) -> int:
+    """Follow the rows that have come back or left, then fill the scratch tables of earlier victims.
+
+    Return the number of published rows that have left.
+    """
+    dataset, run, pairs = items.dataset, {"run": last.run_id}, items.synonyms()
+    dataset.execute("ledger.recall_returned", run)
+    leaving = int(dataset.value("ledger.remember_leaving", run))
+    synonyms = {
+        "item_ids": [items.ids[one] for one, _ in pairs],
+        "other_ids": [items.ids[other] for _, other in pairs],
+        "others": [other for _, other in pairs],
+    }
+    dataset.execute("victims.recall", synonyms)
+    return leaving
+
+
+def purge(dataset: Dataset) -> tuple[int, int]:
+    """Forget the transactions that have left. Return their number, and that of their victims."""
+    transactions, victims, rows = dataset.row("ledger.purge")
+    dataset.job.update(releases, ledger_size=releases.c.ledger_size - rows)
+    dataset.job.session.retry_ddl("purge the ledger", lambda: _renew_statistics(dataset))
+    return transactions, victims
+
+
+def _renew_statistics(dataset: Dataset) -> None:
+    for table in map(dataset.table, ("ledger", "pending", "sensitive_transactions")):
+        for name, column in dataset.shape.stored_keys:
+            dataset.execute(
+                "ledger.clear_statistics", table=table, column=name, declaration=column.declaration
+            )
+    dataset.execute("ledger.renew_statistics")

@@ -1,0 +1,1 @@
+"""The checks that can stop a run. Each module keeps one promise of docs/guarantees.md."""

@@ -1,0 +1,184 @@
+"""When tonight is unlike what the owner last agreed to, a person decides whether it goes out."""
+
+import hmac
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from pgveil.catalogue import origins
+from pgveil.catalogue.releases import ReleaseRecord, published_views
+from pgveil.database import job_notes
+from pgveil.errors import Hold
+from pgveil.job.model import Job
+from pgveil.patterns.change import PolicyChange
+from pgveil.patterns.named_policy import NamedPolicy
+from pgveil.policy import Share
+from pgveil.sources.load import Loaded
+from pgveil.summary import Summary
+
+_FEW_ROWS = 100  # so many may always leave
+_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Review:
+    """One run's job and source beside the last release, which is None before the first."""
+
+    named: NamedPolicy
+    job_file: Path
+    loaded: Loaded
+    last: ReleaseRecord | None
+    start_over: bool
+
+    @property
+    def job(self) -> Job:
+        return self.named.job
+
+    @property
+    def policy_hash(self) -> str:
+        return self.named.hash(self.loaded.dataset.job.secret)
+
+    def holds_of_job(self, *, claim: bool) -> list[Hold]:
+        """Those that show before any victim is chosen. `claim` records the job's origins."""
+        now = [origin.name for origin in self.loaded.origins]
+        before = origins.of_job(self.loaded.dataset.job)
+        pooling = self._pooling(now, before, claim)
+        return [*self._ledger(), *pooling, *self._source(now, before), *self._audience()]
+
+    def judge(self, summary: Summary, change: PolicyChange | None, leaving: int) -> None:
+        """Add the other holds, and the code for all. `change` is None for a new ledger."""
+        if change is None:
+            summary.holds += _unmatched(summary)
+        else:
+            summary.holds += [
+                *_loosened(change),
+                *_retracts(change, summary),
+                *self._shrinks(leaving),
+            ]
+        summary.approval = self._approval(summary.holds) if summary.holds else None
+        if leaving and (filtered := [one.name for one in self.loaded.origins if one.filtered]):
+            summary.warnings.append(
+                f"{leaving:,} published rows have left, and row-level security applies to the "
+                f"job's role on {_some(filtered)}. It may be hiding them."
+            )
+
+    def _approval(self, holds: list[Hold]) -> str:
+        """New orders leave the code valid, and the next release does not."""
+        source, release = self.job.source, self.job.release
+        meaning = [
+            [self.last and self.last.run_id, self.policy_hash, self.start_over],
+            [source.table, source.query, source.file, source.transaction, source.item],
+            [release.grant, release.columns, sorted({hold.reason for hold in holds})],
+        ]
+        text = json.dumps(meaning, default=str).encode()
+        return hmac.new(self.loaded.dataset.job.secret, text, "sha256").hexdigest()[:8]
+
+    def _ledger(self) -> Iterator[Hold]:
+        note = job_notes.read(self.job_file, self.job.name)
+        if note is None:
+            return
+        newest = note.ledgers.get(job_notes.ledger_id(self.loaded.dataset.job.secret))
+        if self.last is None:
+            fact = f"has published from {note.database}, and this database has no ledger for it"
+        elif newest and newest > self.last.finished_at:
+            fact = (
+                f"published on {newest:%Y-%m-%d at %H:%M %Z}, and this database's ledger is older"
+            )
+        else:
+            return
+        yield Hold(
+            "ledger",
+            f"The job {fact}. A release from here and that one together reveal the patterns. Name "
+            "the right database, or restore the newest dump of the schemas pgveil and released.",
+        )
+
+    def _pooling(self, now: list[str], before: list[str], claim: bool) -> Iterator[Hold]:
+        job, on_record = self.loaded.dataset.job, self.last is None or self.last.job_file
+        new = [origin for origin in now if on_record and origin not in before]
+        others = origins.other_jobs(job, new, None if self.last else self.loaded.source.digest)
+        shared = [f'the job "{name}" releases {origin} too' for name, origin in others]
+        if claim and not origins.save(job, now) and on_record:
+            shared.append("another job has just released this source too")
+        if shared:
+            yield Hold(
+                "pooling",
+                f"Under a ledger of its own, {_some(shared)}. Each release shows rows that the "
+                "other has deleted, so whoever gets both can put the patterns back together. Hide "
+                "all the patterns in one job, unless the two release different transactions.",
+            )
+
+    def _source(self, now: list[str], before: list[str]) -> Iterator[Hold]:
+        last = self.last
+        if last is None or last.job_file in (None, str(self.job_file)):
+            return
+        if set(now).isdisjoint(before) and last.source_digest != self.loaded.source.digest:
+            yield Hold(
+                "source",
+                f'The release of "{self.job.name}" was made by {last.job_file} from '
+                f"{_some(before) or 'a query'}. This job file would replace it with other data. If "
+                "they are two jobs, give this one another name.",
+            )
+
+    def _audience(self) -> Iterator[Hold]:
+        if self.last is None:
+            return
+        shown = {column.name.lower() for column in self.last.shape.columns}
+        columns = [c.name for c in self.loaded.source.shape.columns if c.name.lower() not in shown]
+        view = published_views(self.loaded.dataset.job)[self.job.name]
+        readers = [role for role in self.job.release.grant if role not in view.readers]
+        added = [f'the column "{name}"' for name in columns]
+        added += [f'the reader "{role}"' for role in readers]
+        if added:
+            yield Hold("audience", f"The release would gain {_some(added)}.")
+
+    def _shrinks(self, leaving: int) -> Iterator[Hold]:
+        assert self.last
+        published = self.last.counts["rows"] - self.last.counts["deletions"]
+        allowed = self.job.source.may_lose
+        if leaving > _FEW_ROWS and Fraction(leaving, max(published, leaving)) > allowed:
+            yield Hold(
+                "shrinks",
+                f"{leaving:,} of the {published:,} published rows would leave, which is more than "
+                f"source.may_lose, {Share(allowed)}. Check that the source is loaded in full.",
+            )
+
+
+def _loosened(change: PolicyChange) -> Iterator[Hold]:
+    if patterns := change.loosened:
+        yield Hold(
+            "loosened",
+            f"The job no longer hides {len(patterns):,} of the last release's patterns as well as "
+            f"it did, so their new rows would go out: {_some(label for label, _ in patterns)}, as "
+            "the job file then stood.",
+            f"That is {_some(' + '.join(items) for _, items in patterns)}.",
+        )
+
+
+def _retracts(change: PolicyChange, summary: Summary) -> Iterator[Hold]:
+    changed = (summary.patterns[number] for number in change.tightened)
+    if patterns := [pattern for pattern in changed if pattern.already_out]:
+        yield Hold(
+            "retracts",
+            f"{summary.already_out:,} published rows would be taken back for "
+            f"{_some(pattern.label for pattern in patterns)}. Old copies still show them, and "
+            "whoever compares the two sees what was taken.",
+            f"That is {_some(' + '.join(pattern.items) for pattern in patterns)}.",
+        )
+
+
+def _unmatched(summary: Summary) -> Iterator[Hold]:
+    if not any(pattern.support_before for pattern in summary.patterns):
+        yield Hold(
+            "unmatched",
+            f"Not one of the job's {len(summary.patterns):,} patterns occurs in the source's "
+            f"{summary.transactions:,} transactions, so all {summary.rows:,} rows would go out. "
+            "The source may be misread: check source.transaction and source.item.",
+        )
+
+
+def _some(texts: Iterable[str]) -> str:
+    every = list(texts)
+    more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
+    return ", ".join(every[:_LISTED]) + more

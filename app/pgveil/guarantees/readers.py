@@ -1,0 +1,67 @@
+"""A view hides nothing from a role that can read around it."""
+
+from collections.abc import Sequence
+
+from pgveil.database.relations import Relation, find_relation, names_of
+from pgveil.database.session import Session
+from pgveil.dataset.dataset import Dataset
+from pgveil.errors import GuaranteeError, InputError
+from pgveil.job.model import Release
+from pgveil.suggest import nearest
+
+
+def check_roles(session: Session, release: Release) -> None:
+    known = session.column("readers.roles")
+    for role in release.grant:
+        if role not in known:
+            advice = nearest(role, known) or "Name a role that exists; PUBLIC will not do."
+            raise InputError(f'release.grant: there is no role "{role}". {advice}')
+
+
+def check_readers(dataset: Dataset, release: Release) -> list[str]:
+    """Refuse readers that can see the source or pgveil's tables. Return warnings on the rest."""
+    session = dataset.job.session
+    harmless = [find_relation(session, name).oid for name in release.may_read]
+    dataset.execute("job.make_private")
+    warnings = []
+    for role in release.grant:
+        parameters = {"role": role, "harmless": harmless}
+        for holder, power in dataset.execute("readers.powers", parameters):
+            through = "" if holder == role else f' is a member of "{holder}", which'
+            raise _refusal(f'"{role}"{through} {power}', "Take that away, or grant another role.")
+        for relation, private in dataset.execute("readers.readable", parameters):
+            advice = "REVOKE that access: it may come through PUBLIC, a membership or a default."
+            if not private:
+                advice += " If the table says nothing of transactions, list it in release.may_read."
+            verb = "read or change" if private else "read"
+            raise _refusal(f'"{role}" can {verb} {names_of(session, [relation])[0]}', advice)
+        warnings += [
+            f'"{role}" can also read the release of the job "{other}". If both jobs have the same '
+            "source, each release fills in what the other has deleted."
+            for other in dataset.column("readers.other_releases", parameters)
+        ]
+    return warnings
+
+
+def refuse_readers_functions(session: Session, source: Relation, readers: Sequence[str]) -> None:
+    parameters = {"relation": source.oid, "readers": list(readers)}
+    for routine, reader in session.execute("readers.planted", parameters):
+        raise GuaranteeError(
+            f'The source calls the {routine}, which the reader "{reader}" owns. It would run as '
+            "the job's role. Drop it or give it another owner."
+        )
+
+
+def check_publications(dataset: Dataset) -> list[str]:
+    return [
+        f'The publication "{name}" carries pgveil\'s ledger, patterns and secret seed. Its '
+        "subscribers must be as private as this database; if one is not, list the publication's "
+        "tables by name."
+        for name in dataset.column("readers.publications")
+    ]
+
+
+def _refusal(fact: str, advice: str) -> GuaranteeError:
+    return GuaranteeError(
+        f"Nothing was published: the role {fact}, so the view would hide nothing from it. {advice}"
+    )

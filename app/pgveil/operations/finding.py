@@ -1,0 +1,54 @@
+"""From what the user names to a job, its database and its release."""
+
+import os
+from pathlib import Path
+
+from pgveil.catalogue import jobs
+from pgveil.catalogue.releases import ReleaseRecord, last_release
+from pgveil.database import job_notes
+from pgveil.database.location import Location, locate
+from pgveil.database.session import Session
+from pgveil.dataset.dataset import Dataset
+from pgveil.errors import InputError
+from pgveil.job.file import read_job
+from pgveil.job.model import Job
+from pgveil.release.view import View
+
+JobPath = str | os.PathLike[str]
+
+
+def find_job(path: JobPath, database: str | None, **hide: str | None) -> tuple[Job, Location]:
+    job = read_job(Path(path), **hide)
+    location = locate(database, job.database)
+    if location.embedded and database is None and job.database is None:
+        job_notes.refuse_fallback(list(filter(None, [job_notes.read(Path(path), job.name)])))
+    return job, location
+
+
+def find_name(job: JobPath | None, database: str | None) -> tuple[str | None, Location]:
+    """For commands that also take a bare name, since the job file may be gone."""
+    if job is None:
+        return None, locate(database, None)
+    if os.path.isfile(job) or Path(job).suffix == ".toml":  # noqa: PTH113 - pathlib's can raise
+        found, location = find_job(job, database)
+        return found.name, location
+    location = locate(database, None)
+    if location.embedded and database is None:
+        job_notes.refuse_fallback(job_notes.named(str(job)))
+    return str(job), location
+
+
+def find_release(session: Session, name: str) -> tuple[View, ReleaseRecord]:
+    for job in jobs.find(session, name):
+        if release := last_release(job):
+            view = View(Dataset(job, release.shape), name)
+            if view.definition() is None:
+                raise InputError(f'The view of "{name}" was dropped. Run the job to restore it.')
+            return view, release
+    raise InputError(f'The job "{name}" has no release in {session.database}. Run it first.')
+
+
+def refuse_overwriting(output: Path, path: JobPath, job: Job) -> None:
+    inputs = filter(None, (Path(path), job.source.file, job.hide.file if job.hide else None))
+    if output.exists() and any(one.exists() and output.samefile(one) for one in inputs):
+        raise InputError(f"The job reads {output}. Write to another file.")

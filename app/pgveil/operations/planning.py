@@ -1,0 +1,78 @@
+"""The steps that `plan` and `run` share, so that a run does what its plan showed."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from pgveil.catalogue import policies
+from pgveil.catalogue.releases import ReleaseRecord
+from pgveil.dataset import ledger, lookups
+from pgveil.dataset.baskets import SourceBaskets, read_with_victims
+from pgveil.dataset.items import match_items
+from pgveil.dataset.planner_inputs import LookupArrays
+from pgveil.guarantees.holds import Review
+from pgveil.guarantees.renamed_items import refuse_renamed_items
+from pgveil.guarantees.renumbered_keys import refuse_renumbered_keys
+from pgveil.hiding.keepable import MiningInputs
+from pgveil.hiding.planner.decide import decide
+from pgveil.hiding.planner.result import Decision
+from pgveil.hiding.strategies.registry import STRATEGIES
+from pgveil.patterns.change import NO_CHANGE
+from pgveil.progress import Clock
+from pgveil.release import effects
+from pgveil.summary import Summary
+
+
+class Planning:
+    """`previous` is the release that the next follows on from: None where it starts a ledger."""
+
+    def __init__(self, review: Review, previous: ReleaseRecord | None, clock: Clock) -> None:
+        self._review, self._clock = review, clock
+        job, dataset, source = review.job, review.loaded.dataset, review.loaded.source
+        threshold = job.mining.min_support
+        self.min_support = threshold.among(source.transactions) if threshold else None
+        self.change = NO_CHANGE if previous else None
+        self._leaving = 0  # published rows that the source no longer has
+        with clock.phase("look up"):
+            self.items = items = match_items(dataset, review.named)
+            then = previous and (previous.policy_hash, previous.shape)
+            same_policy = then == (review.policy_hash, source.shape)
+            if previous and not same_policy:
+                self.change = items.policy_change(source.transactions)
+            policies.save(dataset.job, items.named.policy, items.restrictive)
+            lookups.install(items)
+            dataset.execute("victims.create")
+            if previous:
+                self._follow(previous)
+            lookups.build(items, same_policy=same_policy and not (previous and previous.stale))
+            self._arrays = LookupArrays(items, has_ledger=previous is not None)
+            self._inputs = self._arrays.planner_inputs(source.transactions)
+
+    @cached_property
+    def baskets(self) -> SourceBaskets:
+        with self._clock.phase("read baskets"):
+            return read_with_victims(self.items)
+
+    @cached_property
+    def mining(self) -> MiningInputs | None:
+        return self.baskets.mining_inputs(self.min_support) if self.min_support else None
+
+    def decide(self, strategy: str) -> Decision:
+        mining = self.mining if STRATEGIES[strategy].needs_itemsets else None
+        with self._clock.phase("choose"):
+            return decide(replace(self._inputs, mining=mining), strategy)
+
+    def adopt(self, decision: Decision, summary: Summary) -> None:
+        """Add the decision's victims to the earlier ones. Describe them, and any holds."""
+        with self._clock.phase("choose"):
+            self._arrays.add_victims(decision)
+            effects.describe(summary, self.items, self._inputs, decision)
+            self._review.judge(summary, self.change, self._leaving)
+
+    def _follow(self, previous: ReleaseRecord) -> None:
+        dataset = self.items.dataset
+        if previous.stale:
+            dataset.execute("load.make_all_pending")
+        refuse_renamed_items(self.items)
+        if not self._review.job.source.stable_keys:
+            refuse_renumbered_keys(dataset, previous.source_transactions)
+        self._leaving = ledger.recall(self.items, previous)

@@ -1,0 +1,229 @@
+"""From the job's patterns, rules and sensitivities to a policy."""
+
+import hmac
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from pgveil import limits
+from pgveil.errors import InputError
+from pgveil.hiding.strategies.registry import STRATEGIES
+from pgveil.job.model import Hide, Job
+from pgveil.job.source import Source
+from pgveil.policy import (
+    Chance,
+    Confidence,
+    Itemset,
+    Pattern,
+    Policy,
+    Target,
+    Threshold,
+    target_rows,
+)
+from pgveil.suggest import fold
+
+
+@dataclass(frozen=True)
+class ListedPattern:
+    """A pattern or rule as the job lists it."""
+
+    label: str
+    items: tuple[str, ...]
+    below: Threshold | Chance | None
+    confidence: Fraction | None = None
+    antecedent: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class NamedPolicy:
+    """The policy, with the names that the job gives its items. It knows nothing of the data."""
+
+    job: Job
+    hide: Hide
+    listed: list[ListedPattern]
+    policy: Policy
+    places: dict[str, str]  # for each restrictive item, where the job first names it
+    protected: frozenset[str]  # the identities of the items of sensitivity 0
+    spelling: Callable[[str], str]  # equal for spellings of one name
+    identity: Callable[[str], str]  # equal for names that the job treats as one item
+
+    @property
+    def has_synonyms(self) -> bool:
+        return self.identity is not str
+
+    def names(self) -> list[str]:
+        """Every item that the job names."""
+        in_patterns = (name for pattern in self.listed for name in pattern.items)
+        others = chain(self.job.sensitivity, self.hide.absent, *self.hide.same)
+        return list(dict.fromkeys(chain(in_patterns, others)))
+
+    def numbers(self, names: Iterable[str]) -> dict[str, int]:
+        """For each of the names that is a restrictive item, its number in the policy."""
+        numbers = {self.identity(name): number for number, name in enumerate(self.policy.items)}
+        return {name: numbers[same] for name in names if (same := self.identity(name)) in numbers}
+
+    def aliases(self, names: Iterable[str]) -> dict[str, str]:
+        """The policy's name for each restrictive item, in the job's spelling and in these."""
+        items = self.policy.items
+        return {name: items[number] for name, number in self.numbers(chain(items, names)).items()}
+
+    def given_equal(self, equal: Sequence[Sequence[str]]) -> "NamedPolicy":
+        """The same, where the database calls the names in each list equal."""
+        return _numbered(self.job, self.hide, self.listed, equal) if equal else self
+
+    def hash(self, secret: bytes) -> str:
+        """Salted, since a list of products is short enough to guess from."""
+        return hmac.new(secret, self._text, "sha256").hexdigest()[:32]
+
+    @cached_property
+    def _text(self) -> bytes:
+        hide, policy = self.hide, self.policy
+        patterns = [(pattern.label, pattern.items) for pattern in policy.patterns]
+        names = self.places, hide.variants, hide.same, hide.absent
+        settings = hide.strategy, self.job.sensitivity, self.job.mining.min_support
+        parts = patterns, list(target_rows(policy)), names, settings
+        return json.dumps(parts, default=str).encode()
+
+
+def read_policy(job: Job) -> NamedPolicy:
+    hide = job.hide
+    if hide is None:
+        raise InputError("The job has no [hide] table. Add one with `below` and `patterns`.")
+    if STRATEGIES[hide.strategy].needs_itemsets and job.mining.min_support is None:
+        raise InputError(
+            f'The strategy "{hide.strategy}" needs to know what to keep. '
+            "Set min_support in [mining]."
+        )
+    listed = list(_listed(hide, job.source))
+    _check_count(len(listed))
+    return _numbered(job, hide, listed, ())
+
+
+def _numbered(
+    job: Job, hide: Hide, listed: list[ListedPattern], equal: Sequence[Sequence[str]]
+) -> NamedPolicy:
+    spelling = _joining(fold if hide.variants == "same" else str, equal)
+    same = [name for names in hide.same for name in set(map(spelling, names))]
+    if len(set(same)) < len(same):
+        raise InputError("hide.same has an item in two lists. Put all its names in one.")
+    identity = _joining(spelling, hide.same)
+    first: dict[str, tuple[str, str]] = {}
+    for given in listed:
+        for position, name in enumerate(given.items):
+            first.setdefault(identity(name), (name, f"{given.label}[{position}]"))
+    places = dict(first.values())
+    items = tuple(sorted(places, key=ascending))
+    numbers = {identity(name): number for number, name in enumerate(items)}
+    by_cost = sorted(job.sensitivity.items(), key=lambda entry: -entry[1])
+    costs = {identity(name): cost for name, cost in by_cost}  # of two spellings, the lower
+
+    def itemset(names: tuple[str, ...]) -> Itemset:
+        return tuple(sorted({numbers[identity(name)] for name in names}))
+
+    sensitivities = tuple(costs.get(identity(name), Fraction(1)) for name in items)
+    policy = Policy(items, sensitivities, _patterns(listed, itemset))
+    for pattern in policy.patterns:
+        _check_pattern(policy, pattern)
+    protected = frozenset(name for name, cost in costs.items() if not cost)
+    return NamedPolicy(job, hide, listed, policy, places, protected, spelling, identity)
+
+
+def ascending(name: str) -> tuple[bool, Decimal, str]:
+    """The round robin's order: numbers first, by value; then by code point."""
+    is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name)
+    return not is_number, Decimal(name if is_number else 0), name
+
+
+def _joining(
+    spelling: Callable[[str], str], lists: Sequence[Sequence[str]]
+) -> Callable[[str], str]:
+    """As `spelling`, and also equal for the names in each list."""
+    joined_to: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        name = spelling(name)
+        while name in joined_to:
+            name = joined_to[name]
+        return name
+
+    for first, *others in lists:
+        joined_to |= {other: root(first) for other in set(map(root, others)) - {root(first)}}
+    return root if joined_to else spelling
+
+
+def _listed(hide: Hide, source: Source) -> Iterator[ListedPattern]:
+    for index, pattern in enumerate(hide.patterns):
+        yield ListedPattern(f"hide.patterns[{index}]", pattern.items, pattern.below or hide.below)
+    for index, rule in enumerate(hide.rules):
+        below = rule.below or (None if rule.confidence_below else hide.below)
+        items = rule.antecedent + rule.consequent
+        yield ListedPattern(
+            f"hide.rules[{index}]", items, below, rule.confidence_below, rule.antecedent
+        )
+    if hide.file:
+        for line, items in _read_file(hide.file, hide.encoding, source):
+            yield ListedPattern(f"hide.file:{line}", items, hide.below)
+
+
+def _read_file(path: Path, encoding: str, source: Source) -> list[tuple[int, tuple[str, ...]]]:
+    """SPMF writes rules by number even where its source file names the items."""
+    # These load NumPy, which a night without changes does not otherwise need.
+    from pgveil.files.reader import item_names
+    from pgveil.files.rules import read_patterns
+
+    found = read_patterns(path, encoding)
+    if not all(item.isdecimal() for _, items in found for item in items):
+        return found
+    names = item_names(source)
+    return [(line, tuple(names.get(item, item) for item in items)) for line, items in found]
+
+
+def _patterns(
+    listed: list[ListedPattern], itemset: Callable[[tuple[str, ...]], Itemset]
+) -> tuple[Pattern, ...]:
+    merged: dict[Itemset, tuple[str, dict[Target, None]]] = {}
+    for given in listed:
+        if not given.below and not given.confidence:
+            raise InputError(
+                f"hide.below is required, for {given.label}. Write below = 1 to remove every "
+                'occurrence, a count or a percentage to stay under it, or "chance".'
+            )
+        _, targets = merged.setdefault(itemset(given.items), (given.label, {}))
+        if given.below:
+            targets[given.below] = None
+        if given.confidence:
+            targets[Confidence(given.confidence, itemset(given.antecedent))] = None
+    return tuple(
+        Pattern(items, tuple(targets), label) for items, (label, targets) in merged.items()
+    )
+
+
+def _check_count(count: int) -> None:
+    if not count:
+        raise InputError("[hide] names nothing to hide. Give `patterns`, `rules` or `file`.")
+    if count > limits.PATTERN_COUNT:
+        raise InputError(
+            f"[hide] has {count:,} patterns; the limit is {limits.PATTERN_COUNT:,}. "
+            "Leave out those that contain another: hiding a pattern hides its supersets."
+        )
+
+
+def _check_pattern(policy: Policy, pattern: Pattern) -> None:
+    if len(pattern.items) > limits.PATTERN_LENGTH:
+        fault = f"has more items than the limit of {limits.PATTERN_LENGTH}. Hide a part of it"
+    elif not any(policy.sensitivities[item] for item in pattern.items):
+        fault = "has nothing to delete: all its items have sensitivity 0. Raise one of them"
+    elif len(pattern.items) == 1 and Chance() in pattern.targets:
+        fault = 'has one item, so "chance" has no meaning. Give it a count or a percentage'
+    elif pattern.items in pattern.parts():
+        fault = "has no item in `then` that is not in `if`. Correct the rule"
+    else:
+        return
+    names = ", ".join(policy.names(pattern.items))
+    raise InputError(f"{pattern.label} {fault}.", named=f"{pattern.label} ({names}) {fault}.")

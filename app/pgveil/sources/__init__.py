@@ -1,0 +1,1 @@
+"""Loading a source, of whichever kind, into a job's tables."""

@@ -1,0 +1,51 @@
+"""Loading lines that carry their own keys, by comparing each transaction with its last load."""
+
+from psycopg.sql import Composable
+
+from pgveil import limits
+from pgveil.errors import InputError
+from pgveil.sources.writer import Writer
+
+
+def load_lines(writer: Writer, incoming: Composable) -> int:
+    """Load the relation that sql/README.md calls {incoming}, and return its number of lines."""
+    dataset = writer.dataset
+    lines, largest = dataset.row("load.survey", incoming=incoming)
+    if largest > limits.BASKET_SIZE:
+        raise InputError(
+            f"A transaction has {largest:,} lines; the limit is {limits.BASKET_SIZE:,}. "
+            "Check that source.transaction names the order's key."
+        )
+    if writer.before is None:
+        _add(writer, incoming)
+        return int(lines)
+    if _remove_changed(writer):
+        _add(writer, dataset.compose("fragment.changed_lines", incoming=incoming))
+    dataset.execute("load.reposition")
+    return int(lines)
+
+
+def _remove_changed(writer: Writer) -> bool:
+    dataset = writer.dataset
+    changed, known, lines = dataset.row("load.find_changed")
+    dataset.execute("load.note_pending")
+    writer.expect(lines + known)
+    if known:
+        writer.add_to_supports(-1)
+        if dataset.shape.columns:
+            dataset.execute("load.remove_lines")
+        dataset.execute("load.remove_transactions")
+    return bool(changed)
+
+
+def _add(writer: Writer, incoming: Composable) -> None:
+    dataset = writer.dataset
+    (longest,) = dataset.row("load.find_new_items", incoming=incoming)
+    if longest > limits.ITEM_LENGTH:
+        raise InputError(
+            f"An item has {longest:,} characters; the limit is {limits.ITEM_LENGTH}. "
+            "Check that source.item names the product's code or name."
+        )
+    dataset.execute("load.add_transactions", incoming=incoming)
+    if dataset.shape.columns:
+        dataset.execute("load.add_lines", incoming=incoming)

@@ -1,0 +1,42 @@
+"""What every kind of source offers to the load."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from pgveil.shape import Shape
+from pgveil.sources.writer import Writer
+
+
+@dataclass(frozen=True)
+class OpenSource:
+    shape: Shape
+    write: Callable[[Writer], int]  # writes what has changed, and returns the lines that it skips
+    unfinished: bool = False  # the last basket of a file may be half written
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A table or a file that the source's rows come from."""
+
+    name: str
+    filtered: bool = False  # row-level security applies to the job's role
+
+
+class Loader(Protocol):
+    def fingerprint(self) -> str | None:
+        """While it stays the same, the source is not opened. None if there is no quick way."""
+
+    def open(self) -> AbstractContextManager[OpenSource]: ...
+
+    def origins(self) -> list[Origin]:
+        """Asked after the load, in its transaction."""
+
+
+class SnapshotTooOldError(Exception):
+    """A source table was refilled after the snapshot was taken, which cannot see its rows."""
+
+
+class ReloadError(Exception):
+    """The source no longer starts with what is loaded, so all of it must be loaded anew."""

@@ -1,1 +1,0 @@
-"""A job's private tables: the loaded source, the lookups and the ledger."""

@@ -1,0 +1,200 @@
+-- Parts of statements. A statement includes one by writing {fragment.NAME}. None runs by itself.
+
+-- name: of_job
+-- The shared tables' statistics may know only of other jobs. Shown the id, the planner would expect
+-- one row of this job's, and choose nested loops over all its patterns.
+job_id = (SELECT {job});
+
+-- name: is_locked
+-- A job's lock is an advisory lock whose first number stands for the job. Any role can take such a
+-- lock, so only one that may act as the job's role counts.
+EXISTS (
+    SELECT FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND objsubid = 2 AND classid = 1885828710 + {job}
+      AND database = datid AND datname = current_database()
+      AND (usename = session_user OR pg_has_role(
+          usesysid, (SELECT relowner FROM pg_class WHERE oid = 'pgveil.jobs'::regclass), 'MEMBER')));
+
+-- name: rows_of_keys
+-- This is {TABLE of KEYS}: a table's rows for some transactions.
+-- The planner overrates the cost of one index probe for each, since the keys come nearly in order,
+-- and would scan the whole table. The first OFFSET 0 stops that, and the second keeps other joins
+-- out of the loop.
+(SELECT t.* FROM {key_table} k,
+ LATERAL (SELECT * FROM {table} t WHERE {t.key = k.key} OFFSET 0) AS t OFFSET 0);
+
+-- name: changed_lines
+(SELECT * FROM {incoming} AS i WHERE EXISTS (SELECT FROM {tmp.changed} c WHERE {c.key = i.key}));
+
+-- name: line_hash
+hashtextextended({line_text} COLLATE "C", 0);
+
+-- name: lineage
+-- "source" is whatever the load has read, functions' tables included, and all that those rest on.
+RECURSIVE rests_on (upper, lower) AS (
+    SELECT ev_class, refobjid
+    FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
+    WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
+      AND refobjid <> ev_class
+    UNION SELECT inhparent, inhrelid FROM pg_inherits
+), source (oid) AS (
+    SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
+      AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
+      AND NOT (relnamespace = 'released'::regnamespace
+               AND relname IN (SELECT name FROM pgveil.views WHERE job_id = {job}))
+    UNION SELECT lower FROM source JOIN rests_on ON upper = oid
+);
+
+-- name: renamed_source
+(SELECT {columns} FROM {relation});
+
+-- name: not_null
+{column} IS NOT NULL;
+
+-- name: not_blank
+-- The first test is much the quicker, and settles nearly every row.
+({column}::text COLLATE "C" >= '!' OR ltrim({column}::text COLLATE "C") <> '');
+
+-- name: not_ignored
+item::text COLLATE "C" NOT IN ({ignored});
+
+-- name: usable_lines
+(SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
+ FROM {source_lines} AS s WHERE {conditions});
+
+-- name: canonical_lines
+(SELECT position, {key}, canonical AS item{and_values}
+ FROM {incoming} AS i JOIN {tmp.spellings} ON spelling = item);
+
+-- name: sensitive_or_pending
+-- While the patterns stay the same, no other transaction can be sensitive.
+(SELECT {key} FROM {sensitive_transactions} UNION SELECT {key} FROM {pending} ORDER BY {key});
+
+-- name: visible_baskets
+-- The restrictive items that a reader would have of each of the source's transactions: in the
+-- release alone, or in all copies together.
+(SELECT array_agg(item) AS items
+ FROM (SELECT {key}, item, is_anchor
+       FROM {transaction_items} t JOIN {tmp.restrictive} USING (item_id)
+       WHERE NOT EXISTS (SELECT FROM {tmp.victims} v
+                         WHERE {v.key = t.key} AND v.item_id = t.item_id)
+       UNION ALL
+       SELECT {key}, item, is_anchor FROM {tmp.known} JOIN {tmp.restrictive} USING (item_id)
+       WHERE %(all_copies)s AND NOT in_source) AS r
+ GROUP BY {key} HAVING bool_or(is_anchor));
+
+-- name: departed_baskets
+(SELECT array_agg(item) AS items
+ FROM (SELECT key_digest, unnest(item_ids) AS item_id FROM {departed}) AS d
+ JOIN {tmp.restrictive} USING (item_id)
+ GROUP BY key_digest HAVING bool_or(is_anchor));
+
+-- name: sum_of_numbers
+-- Null unless every value is a plain number. Money and a file's text columns count too.
+CASE WHEN bool_and({column}::text COLLATE "C" ~ %(number)s)
+     THEN sum(CASE WHEN {column}::text COLLATE "C" ~ %(number)s THEN {column}::text::numeric END)
+END;
+
+-- name: key_digest
+-- It is stored, so it must never change.
+substr(sha256((SELECT secret FROM pgveil.jobs WHERE id = {job})
+              || textsend(ROW({key_texts})::text)), 1, 16);
+
+-- name: content
+-- A digest of a transaction's items.
+bit_xor(hashint4extended(item_id, 0));
+
+-- name: has_left
+-- Of a transaction "k": neither the source nor the release has it.
+NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = k.key})
+AND NOT EXISTS (SELECT FROM {release} r WHERE {r.key = k.key});
+
+-- name: returned
+-- Transactions that had left the source and are back.
+(SELECT {key}, d.* FROM {transactions of pending} AS t
+ JOIN {departed} d ON key_digest = {fragment.key_digest}
+ WHERE EXISTS (SELECT FROM {departed}));
+
+-- name: rows_before
+-- The pending transactions' rows as of the last run, and whether each had been published.
+(SELECT {key}, item_id, true AS known
+ FROM (SELECT {key}, unnest(array_agg(DISTINCT item::text COLLATE "C")) AS name
+       FROM {release of pending} AS p GROUP BY {key}) AS p
+ JOIN {items} USING (name)
+ UNION ALL SELECT {key}, item_id, retracted FROM {ledger of pending} AS d);
+
+-- name: plain_text
+-- A key's text without what spreadsheets and data frames change: case, padding, a trailing ".0".
+regexp_replace(lower(btrim({column}::text COLLATE "C")), '^0+|\.0+$', '', 'g');
+
+-- name: item
+-- An item's name in the release's type. One that has left may no longer be of that type.
+CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
+
+-- name: staged
+(SELECT {key}, {fragment.item}{and_values} FROM {tmp.staged} JOIN {items} USING (item_id));
+
+-- name: first_release
+-- The paper's step 5 for a new ledger: the source's untouched transactions, and the sanitized ones.
+(SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id)
+ WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
+ UNION ALL SELECT * FROM {fragment.staged} AS s);
+
+-- name: next_release
+-- The paper's step 5 on later runs, when the untouched transactions are already in the release.
+(SELECT {key}, item{and_values} FROM {release} r
+ WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
+ UNION ALL SELECT * FROM {fragment.staged} AS s);
+
+-- name: release_order
+-- It comes from the released values alone, so it cannot mark the changed transactions.
+ORDER BY {key}, item{and_texts};
+
+-- name: recount_itemsets
+-- For the recount alone: the patterns, and every smaller itemset that their targets depend on. Each
+-- is looked for only in transactions that hold its rarest item.
+patterns AS (
+    SELECT pattern, array_agg(item ORDER BY item) AS items
+    FROM pgveil.pattern_items WHERE {fragment.of_job} GROUP BY pattern
+), targets AS MATERIALIZED (
+    SELECT * FROM pgveil.targets WHERE {fragment.of_job}
+), chance AS (
+    SELECT pattern, items, unnest(items) AS y
+    FROM patterns WHERE pattern IN (SELECT pattern FROM targets WHERE kind = 'chance')
+), names AS MATERIALIZED (
+    SELECT name, item, support FROM pgveil.spellings JOIN {items} USING (name)
+    WHERE {fragment.of_job}
+), itemsets AS MATERIALIZED (
+    SELECT items, (array_agg(item ORDER BY support NULLS FIRST, item))[1] AS rarest
+    FROM (SELECT items, unnest(items) AS item
+          FROM (SELECT items FROM patterns
+                UNION SELECT antecedent FROM targets WHERE kind = 'confidence'
+                UNION SELECT array_remove(items, y) FROM chance
+                UNION SELECT ARRAY[y] FROM chance) AS wanted) AS members
+    LEFT JOIN names USING (item)
+    GROUP BY items
+);
+
+-- name: packed_source
+-- Each transaction's items as 32-bit numbers.
+SELECT {key}, string_agg(int4send(item_id - 1), '') AS items
+FROM {transaction_items} GROUP BY {key};
+
+-- name: packed_release
+-- Names, each ended by a NUL. Numbering them here would take a join, and lose the index's order.
+SELECT {key}, string_agg(textsend(item::text) || '\x00'::bytea, '') AS released
+FROM {view} AS v ({key}, item) WHERE item IS NOT NULL GROUP BY {key};
+
+-- name: spreadsheet_safe
+-- The text, behind a mark if a spreadsheet would run it. A number or a lone sign is safe.
+-- The first test spares most text the regular expressions, whose escapes are
+-- the full-width = + - and @.
+CASE
+    WHEN {text} COLLATE "C" BETWEEN '0' AND ':' OR {text} COLLATE "C" BETWEEN 'A' AND '~'
+    THEN {text}
+    WHEN {text} COLLATE "C" !~ '^(\s*[-+=@\uFF1D\uFF0B\uFF0D\uFF20]|[\t\r])'
+        OR {text} COLLATE "C" ~ '^ *[-+](([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?)? *$'
+    THEN {text}
+    ELSE {mark} || {text}
+END

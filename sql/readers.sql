@@ -1,0 +1,68 @@
+-- What the roles in release.grant could read apart from the view.
+
+-- name: roles
+SELECT rolname::text FROM pg_roles;
+
+-- name: powers
+-- Memberships count whether or not they are inherited, as a member can SET ROLE. Before
+-- PostgreSQL 16, CREATEROLE lets a role join almost any other.
+SELECT rolname::text,
+       CASE WHEN rolsuper THEN 'is a superuser'
+            WHEN rolreplication THEN 'has REPLICATION'
+            WHEN rolcreaterole THEN 'has CREATEROLE'
+            ELSE 'reaches past the privileges on tables' END
+FROM pg_roles
+WHERE pg_has_role(%(role)s::name, oid, 'MEMBER')
+  AND (rolsuper OR rolreplication
+       OR rolcreaterole AND current_setting('server_version_num')::integer < 160000
+       OR rolname IN ('pg_read_all_data', 'pg_write_all_data', 'pg_read_server_files',
+                      'pg_write_server_files', 'pg_execute_server_program', 'rds_replication',
+                      'rds_superuser', 'cloudsqlsuperuser', 'alloydbsuperuser', 'azure_pg_admin'))
+ORDER BY rolname <> %(role)s::name, rolname
+LIMIT 1;
+
+-- name: readable
+WITH {fragment.lineage}, harmless AS (
+    SELECT unnest(%(harmless)s::oid[]) AS oid
+), private AS (
+    SELECT oid, relname ~ '^job_[0-9]+_release$' AS is_release
+    FROM pg_class
+    WHERE relnamespace = 'pgveil'::regnamespace AND relkind = 'r'
+), secret (oid) AS (
+    -- Those, pgveil's tables, and every view or parent table over them.
+    (SELECT oid FROM source WHERE oid NOT IN (SELECT oid FROM harmless)
+     UNION SELECT oid FROM private WHERE NOT is_release)
+    UNION SELECT upper FROM secret JOIN rests_on ON lower = oid
+)
+SELECT DISTINCT c.oid, c.relnamespace = 'pgveil'::regnamespace
+FROM pg_class c, pg_roles r
+WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
+                UNION SELECT oid FROM private)
+  AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+  AND NOT (c.relnamespace = 'pgveil'::regnamespace AND relname ~ '^job_[0-9]+_tmp_')
+  AND pg_has_role(%(role)s::name, r.oid, 'MEMBER')
+  AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT')
+       OR c.relnamespace = 'pgveil'::regnamespace
+          AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))
+ORDER BY 2, 1;
+
+-- name: planted
+-- The user's query or view is looked up on the user's search path, where a reader may have created
+-- a function or an operator that fits it better than PostgreSQL's own.
+SELECT pg_describe_object(refclassid, refobjid, 0), reader
+FROM pg_rewrite w JOIN pg_depend ON (classid, objid) = ('pg_rewrite'::regclass, w.oid)
+LEFT JOIN pg_proc f ON (refclassid, refobjid) = ('pg_proc'::regclass, f.oid)
+LEFT JOIN pg_operator o ON (refclassid, refobjid) = ('pg_operator'::regclass, o.oid)
+JOIN (SELECT oid, rolname::text AS reader FROM pg_roles WHERE rolname = ANY (%(readers)s::text[])) r
+    ON pg_has_role(r.oid, coalesce(proowner, oprowner), 'MEMBER')
+WHERE ev_class = %(relation)s::oid;
+
+-- name: publications
+SELECT DISTINCT pubname::text FROM pg_publication_tables
+WHERE schemaname = 'pgveil' AND tablename !~ '^job_[0-9]+_release$' ORDER BY 1;
+
+-- name: other_releases
+SELECT DISTINCT j.name FROM pgveil.views v JOIN pgveil.jobs j ON j.id = job_id
+JOIN pg_class c ON relname = v.name AND relnamespace = 'released'::regnamespace
+WHERE job_id <> {job} AND has_any_column_privilege(%(role)s::name, c.oid, 'SELECT')
+ORDER BY 1;

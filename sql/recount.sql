@@ -1,0 +1,61 @@
+-- The recount, which stands between every strategy and the release. It reads the rows to come and
+-- the policy in the catalogue. It shares no table and no statement with the lookups or the planner.
+
+-- name: names
+-- The names under which a reader sees the restrictive items, with their numbers in the policy.
+SET LOCAL enable_nestloop = off;
+WITH {fragment.recount_itemsets}
+SELECT name, item, item IN (SELECT rarest FROM itemsets),
+       (SELECT min(cardinality(items)) FROM itemsets)
+FROM names WHERE support > 0;
+RESET enable_nestloop;
+
+-- name: gather
+-- The restrictive items of each transaction to come.
+SET LOCAL enable_hashagg = off;
+CREATE UNLOGGED TABLE {tmp.recounted} AS
+SELECT array_agg(number) AS items
+FROM {upcoming} AS r
+LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[], %(rarest)s::boolean[])
+    AS names (name, number, is_rarest) ON name = r.item::text COLLATE "C"
+WHERE r.item {item_equals} ANY (%(names)s::text[]::{item_type}[])
+GROUP BY {key} HAVING bool_or(is_rarest) AND count(*) >= %(shortest)s;
+RESET enable_hashagg;
+
+-- name: judge
+-- Each pattern's support, and whether it meets all its targets. The arithmetic is exact.
+SET LOCAL enable_nestloop = off;
+WITH {fragment.recount_itemsets}, baskets AS (
+    SELECT items, count(*) AS times FROM {tmp.recounted} GROUP BY items
+), held AS (
+    SELECT i.items, sum(times) AS support
+    FROM (SELECT items, times, unnest(items) AS rarest,
+                 generate_series(1, cardinality(items)) AS place FROM baskets) b
+    JOIN itemsets i USING (rarest)
+    -- An item can be there twice, on two lines or in two spellings.
+    WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+    GROUP BY i.items
+), counts AS MATERIALIZED (
+    SELECT items, coalesce(support, 0) AS support FROM itemsets LEFT JOIN held USING (items)
+), seen AS (
+    SELECT count(*)::numeric AS n FROM (SELECT FROM {upcoming} AS r GROUP BY {key}) AS transactions
+), at_chance AS (
+    SELECT DISTINCT pattern
+    FROM chance JOIN counts whole USING (items)
+    JOIN counts rest ON rest.items = array_remove(chance.items, y)
+    JOIN counts one ON one.items = ARRAY[y]
+    WHERE (SELECT n FROM seen) * whole.support <= rest.support * one.support
+)
+SELECT p.support::bigint,
+       bool_and(coalesce(p.support = 0 OR CASE kind
+           WHEN 'count' THEN p.support < numerator
+           WHEN 'share' THEN p.support * denominator < numerator * (SELECT n FROM seen)
+           WHEN 'confidence' THEN p.support * denominator < numerator * side.support
+           WHEN 'chance' THEN at_chance.pattern IS NOT NULL
+       END, false))
+FROM patterns JOIN counts p USING (items) JOIN targets t USING (pattern)
+LEFT JOIN at_chance USING (pattern)
+LEFT JOIN counts side ON side.items = t.antecedent
+GROUP BY pattern, p.support
+ORDER BY pattern;
+RESET enable_nestloop;
