@@ -1,14 +1,16 @@
 """The manual says what the product does."""
 
 import re
+import tomllib
 
 import pytest
 import typer
 
+import pgveil
 from pgveil import limits
 from pgveil.cli.main import app
 from pgveil.job.file import SECTIONS, keys
-from support.jobs import ROOT, command
+from support.jobs import ROOT, command, merge, support
 from support.postgres import execute
 
 PAGES = [
@@ -25,6 +27,12 @@ def page(name):
 
 def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def table(text, heading):
+    """The rows of cells of the table that has this column heading."""
+    body = re.search(rf"\| {heading} \|.*\n[-|]+\n((?:\|.*\n)+)", text)[1]
+    return [line.strip("| ").split(" | ") for line in body.splitlines()]
 
 
 def leaves(group, prefix="pgveil"):
@@ -64,6 +72,71 @@ def test_links_lead_somewhere(path):
         if anchor:
             titles = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+@pytest.fixture
+def concepts(tmp_path, database, monkeypatch):
+    """The page of concepts, and its job beside the first night's baskets."""
+    text, job = page("concepts.md"), tmp_path / "shop.toml"
+    job.write_text(blocks(text, "toml")[0])
+    job.with_name("baskets.txt").write_text(blocks(text, "text")[0])
+    monkeypatch.setenv("DATABASE_URL", database.url)
+    return text, job
+
+
+def released_baskets(database):
+    return merge(*({key: {item}} for key, item in database.query("SELECT * FROM released.shop")))
+
+
+def stated_baskets(text, heading, column=1):
+    return {int(row[0]): set(row[column].split()) for row in table(text, heading)}
+
+
+def test_the_concepts_itemsets_and_rules(concepts):
+    text, job = concepts
+    itemsets = pgveil.mine(job).findings.itemsets
+    assert sorted(table(text, "Itemset")) == sorted(
+        [" + ".join(itemset.items), str(itemset.support)] for itemset in itemsets
+    )
+    rules = [
+        [" => ".join(rule.antecedent + rule.consequent), f"{rule.confidence:.0%}", f"{rule.lift}"]
+        for rule in pgveil.mine(job, rules=True).findings.rules
+    ]
+    assert [rule for rule in table(text, "Rule") if rule not in rules] == []
+
+
+def test_the_concepts_first_night(concepts, database):
+    text, job = concepts
+    lines = blocks(text, "text")[0].splitlines()
+    source = {key: set(line.split()) for key, line in enumerate(lines, 1)}
+    patterns = tomllib.loads(job.read_text())["hide"]["patterns"]
+    degrees = {key: sum(set(p) <= basket for p in patterns) for key, basket in source.items()}
+
+    assert [itemset.items for itemset in pgveil.plan(job).lost] == [["beer"]]
+    run = pgveil.run(job)
+    release = released_baskets(database)
+    assert f"{run.transactions} transactions, {run.items} items and {run.rows} rows" in text
+    assert release == stated_baskets(text, "First release")
+    assert [support(release, items) for items in (*patterns, ["beer"])] == [0, 0, 1]
+    assert {int(key): (int(degree), {item}) for key, degree, item, _ in table(text, "Degree")} == {
+        key: (degree, source[key] - release[key]) for key, degree in degrees.items() if degree
+    }
+
+
+def test_the_concepts_second_night(concepts, database):
+    text, job = concepts
+    pgveil.run(job)
+    first = released_baskets(database)
+    job.with_name("baskets.txt").write_text("".join(blocks(text, "text")))
+    pgveil.run(job)
+    second = released_baskets(database)
+    pgveil.run(job, start_over=True)
+    afresh = released_baskets(database)
+
+    assert second == first | stated_baskets(text, "Second release")
+    assert afresh == first | stated_baskets(text, "Second release", column=2)
+    copies = (merge(first, second), afresh, merge(first, afresh))
+    assert [support(seen, ["beer", "diapers"]) for seen in copies] == [0, 0, 1]
 
 
 def test_the_walk_through(tmp_path, database):
