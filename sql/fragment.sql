@@ -112,9 +112,13 @@ AND NOT EXISTS (SELECT FROM {release} r WHERE {r.key = k.key});
 
 -- name: returned
 -- Transactions that had left the source and are back.
-(SELECT {key}, d.* FROM {transactions of pending} AS t
- JOIN {departed} d ON key_digest = {fragment.key_digest}
- WHERE EXISTS (SELECT FROM {departed}));
+(SELECT {key}, d.*
+ FROM (SELECT {key}, CASE WHEN {key_ignores_case} THEN {fragment.folded_key_digest}
+                          ELSE {fragment.key_digest} END AS digest
+       FROM {transactions of pending} AS t WHERE EXISTS (SELECT FROM {departed}) OFFSET 0) AS t,
+      LATERAL (SELECT * FROM {departed}
+               WHERE CASE WHEN {key_ignores_case} THEN folded_digest ELSE key_digest END = digest
+               OFFSET 0) AS d);
 
 -- name: rows_before
 -- The pending transactions' rows as of the last run, and whether each had been published.
@@ -198,3 +202,10 @@ CASE
     THEN {text}
     ELSE {mark} || {text}
 END
+
+-- name: folded_key_digest
+-- The same without case and accents, for keys whose type or collation ignores those.
+substr(sha256((SELECT secret FROM pgveil.jobs WHERE id = {job}) || textsend(lower(
+    CASE WHEN getdatabaseencoding() = 'UTF8'
+         THEN regexp_replace(normalize(ROW({key_texts})::text, NFKD), '[\u0300-\u036f]', '', 'g')
+         ELSE ROW({key_texts})::text END))), 1, 16);

@@ -18,11 +18,14 @@ ANALYZE {ledger};
 -- name: create_departed
 -- The published items of each transaction that has left the source. Its key and its released
 -- columns are gone; a digest keyed with the job's secret tells it again if it comes back.
-CREATE TABLE IF NOT EXISTS {departed} (
+CREATE TABLE {departed} (
     key_digest bytea PRIMARY KEY,
+    folded_digest bytea NOT NULL,  -- of the key without case and accents
     item_ids integer[] NOT NULL,
-    content bigint NOT NULL  -- a digest of its items, victims included
+    content bigint NOT NULL,  -- a digest of its items, victims included
+    left_on date NOT NULL DEFAULT current_date
 );
+CREATE INDEX ON {departed} (folded_digest);
 
 -- name: size
 SELECT count(*) FROM {ledger};
@@ -66,7 +69,7 @@ WITH leaving AS MATERIALIZED (
     GROUP BY {key}
 ), into_departed AS (
     INSERT INTO {departed} AS d
-    SELECT {fragment.key_digest}, item_ids,
+    SELECT {fragment.key_digest}, {fragment.folded_key_digest}, item_ids,
            content # (SELECT coalesce({fragment.content}, 0) FROM {ledger} l
                       WHERE {l.key = gone.key} AND NOT l.retracted)
     FROM gone ORDER BY 1
@@ -92,8 +95,16 @@ ON CONFLICT DO NOTHING;
 -- Returns the number of transactions, of victims, and of all the ledger's rows that are forgotten.
 DELETE FROM {pending} k WHERE {fragment.has_left};
 DELETE FROM {sensitive_transactions} k WHERE {fragment.has_left};
-WITH erased AS (DELETE FROM {ledger} k WHERE {fragment.has_left} RETURNING {key}, retracted),
-     digests AS (DELETE FROM {departed} RETURNING key_digest)
+WITH digests AS (
+    DELETE FROM {departed} WHERE left_on <= current_date - %(days)s::integer OR %(days)s = 0
+    RETURNING key_digest
+), erased AS (
+    DELETE FROM {ledger} k
+    WHERE {fragment.has_left} AND (%(days)s = 0 OR NOT EXISTS (
+        SELECT FROM {departed}
+        WHERE key_digest = {fragment.key_digest} AND left_on > current_date - %(days)s::integer))
+    RETURNING {key}, retracted
+)
 SELECT (SELECT count(*) FROM (TABLE digests UNION SELECT {fragment.key_digest} FROM erased) AS t),
        count(*) FILTER (WHERE NOT retracted), count(*)
 FROM erased;
@@ -111,3 +122,7 @@ ALTER TABLE {table} ALTER {column} TYPE {declaration};
 -- name: renew_statistics
 ANALYZE {ledger}, {release}, {pending}, {sensitive_transactions}, {transactions},
     {transaction_items}, {lines_or_rows};
+
+-- name: analyze
+-- Statistics from when they were empty would make the planner choose nested loops.
+ANALYZE {ledger} (retracted), {departed} (content);

@@ -16,3 +16,8 @@ GROUP BY name::{item_as_compared} HAVING count(*) > 1;
 -- name: copy
 -- Into one of the catalogue's tables.
 COPY {table} FROM STDIN;
+
+-- name: items_of_last_transaction
+-- Those that no other transaction has.
+SELECT name FROM (SELECT {key} FROM {transactions} ORDER BY position DESC, {key} DESC LIMIT 1) AS k
+JOIN {transaction_items} t ON {t.key = k.key} JOIN {items} USING (item_id) WHERE support = 1;

@@ -56,3 +56,6 @@ SHOW lock_timeout;
 
 -- name: set_lock_timeout
 SELECT set_config('lock_timeout', %(timeout)s, true);
+
+-- name: nondeterministic_collations
+SELECT oid::regcollation::text FROM pg_collation WHERE NOT collisdeterministic;

@@ -48,8 +48,7 @@ WITH RECURSIVE columns AS (
     FROM columns JOIN pg_type t ON t.oid = type WHERE typtype = 'd'
 )
 SELECT attname::text, format_type(type, modifier),
-       nullif(attcollation, 0)::regcollation::text, typcategory = 'S',
-       NOT (SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation)
+       nullif(attcollation, 0)::regcollation::text, typcategory = 'S'
 FROM columns JOIN pg_type t ON t.oid = type WHERE typtype <> 'd'
 ORDER BY attnum;
 

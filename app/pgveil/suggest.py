@@ -1,4 +1,4 @@
-"""Help with misspelt names."""
+"""Help with misspelt names, and with the wording of messages."""
 
 import difflib
 import re
@@ -27,3 +27,7 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str:
     spellings = {fold(other): other for other in known}
     close = difflib.get_close_matches(fold(name), spellings, n=1, cutoff=cutoff)
     return f'Did you mean "{spellings[close[0]]}"?' if close else ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

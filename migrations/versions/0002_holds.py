@@ -80,7 +80,8 @@ def upgrade() -> None:
     op.create_check_constraint(
         "outcome_is_known",
         "runs",
-        "outcome IN ('running', 'published', 'unchanged', 'held', 'failed', 'interrupted')",
+        "outcome IN ('running', 'published', 'unchanged', 'held', 'purged', 'failed', "
+        "'interrupted')",
         schema="pgveil",
     )
     _add("sources", sa.Column("unfinished_digest", sa.BigInteger))

@@ -159,7 +159,7 @@ def test_purge_says_what_it_gives_up_and_asks_on_a_terminal(job):
     job.table({2: "CD"}).run()
     assert "Nothing was erased" in on_a_terminal("purge", job.path, typed="n\n")
     shown = job.command("purge").stdout
-    assert "Erased 1 transactions" in shown and "If one comes back" in shown
+    assert "1 transaction that had left" in shown and "If one comes back" in shown
 
 
 def test_status_by_name_does_not_start_the_embedded_server(job, pgveil_home):

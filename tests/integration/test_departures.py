@@ -98,7 +98,7 @@ def test_purge_on_a_half_loaded_source_spares_what_is_still_released(job):
     job.table(ORDERS).hide(SECRET).run()
     job.table({0: ORDERS[0]})
     purged = pgveil.purge(job.path)
-    assert purged.transactions == 0 and purged.warnings[0].startswith("899 more")
+    assert purged.transactions == 0 and "899 transactions" in purged.warnings[0]
     assert job.table(ORDERS).run().outcome == "unchanged"
 
 
@@ -179,3 +179,20 @@ def test_a_source_can_vouch_for_its_keys(job):
     job.table(days(0, 7)).hide(SECRET).run()
     job.table({key + 1000: basket for key, basket in days(1, 8).items()})
     assert job.set(source=LINES | {"stable_keys": True}).approved().outcome == "published"
+
+
+def test_half_of_a_restrictive_item_is_hidden_like_the_whole(job):
+    job.hide(SECRET, sensitivity={"beer": 0}).file("b.dat", "beer diapers\nbeer diape").run()
+    assert job.release() == {1: {"beer"}, 2: {"beer"}}
+    assert job.file("b.dat", "beer diapers\nbeer diapers tea\n").run().holds == []
+    assert job.release() == {1: {"beer"}, 2: {"beer", "tea"}}
+
+
+def test_purge_can_spare_what_has_only_just_left(job):
+    job.table({1: "AC", 2: "AC", 3: "AC"}).hide("AC").run()
+    job.table({2: "AC", 3: "AC"}).run()
+    job.database.query(f"UPDATE {job.private('departed')} SET left_on = left_on - 30")
+    job.table({3: "AC"}).run()
+    purged = pgveil.purge(job.path, older_than=7)
+    assert (purged.transactions, purged.victims, job.outcomes()[-1]) == (1, 1, "purged")
+    assert job.table({2: "AC", 3: "AC"}).run().new_deletions == 0

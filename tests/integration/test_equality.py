@@ -8,6 +8,14 @@ from support.jobs import LINES
 PAIRS = "SELECT count(*) FROM released.shop a JOIN released.shop b USING (id) WHERE "
 
 
+def create_blind_collation(job):
+    if not job.database.query("SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
+        pytest.skip("this server lacks ICU")
+    job.database.query(
+        "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
+    )
+
+
 @pytest.fixture(
     params=[
         ("citext", "milk", "Milk", "tea"),
@@ -22,12 +30,7 @@ def spellings(job, request):
     if kind == "citext":
         job.database.extension("citext")
     if "COLLATE" in kind:
-        if not job.database.query("SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
-            pytest.skip("this server lacks ICU")
-        job.database.query(
-            "CREATE COLLATION blind "
-            "(provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
-        )
+        create_blind_collation(job)
     job.database.query(f"CREATE TABLE lines (id integer, item {kind})")
     return names
 
@@ -82,3 +85,25 @@ def test_a_type_that_cannot_be_compared_as_text(job):
     job.table({"a": "AC", "b": "D"}).run()
     job.table({"b": "CD", "c": "B"}).run()
     assert job.release() == {"b": {"D"}, "c": {"B"}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "returns_as", "same_order"),
+    [
+        ("citext", "citext", "WEB", True),
+        ("text", "citext", "web", True),
+        ("citext", "text", "Web", True),
+        ("text", "text", "web", False),
+        ("text COLLATE blind", "text COLLATE blind", "WÉB", True),
+    ],
+)
+def test_an_order_that_has_left_is_known_under_an_equal_key(
+    job, before, after, returns_as, same_order
+):
+    create_blind_collation(job) if "blind" in before else job.database.extension("citext")
+    job.database.query(f"CREATE TABLE lines (id {before}, item text)")
+    job.table({"Web": "AB", "shop": "AC"}).hide("AC").run()
+    job.table({"shop": "AC"}).run()
+    job.database.query(f"ALTER TABLE lines ALTER id TYPE {after}")
+    job.table({returns_as: "BCE", "shop": "AC"}).run()
+    assert ("C" not in job.release()[returns_as]) == same_order

@@ -233,3 +233,12 @@ def test_thirty_ordinary_nights_meet_no_hold(job, window, below, products):
         assert len(merged) * support(merged, SECRET) <= beer * diapers
     else:
         assert support(merged, SECRET) < (below if below == 60 else len(merged) / 20)
+
+
+def test_a_code_for_some_loss_does_not_approve_a_far_larger_one(shop):
+    def only(orders):
+        return shop.table({key: ORDERS[key] for key in range(orders)})
+
+    code = only(500).held().approval
+    assert reasons(only(50).held(approve=code)) == ["shrinks"]
+    assert reasons(only(620).run(approve=code)) == ["shrinks"]

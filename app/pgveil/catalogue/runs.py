@@ -60,7 +60,7 @@ class OpenRun:
             "approved_by": _user() + sa.func.session_user(),
             "approved_at": runs.c.started_at,
         }
-        self._end(
+        self.end(
             summary.outcome,
             summary.holds,
             counts=summary.counts(),
@@ -72,12 +72,12 @@ class OpenRun:
         if isinstance(error, psycopg.Error):
             error = explain(error)
         if isinstance(error, HeldError):
-            self._end("held", error.holds, approval=error.approval)
+            self.end("held", error.holds, approval=error.approval)
         else:
             text = str(error) if isinstance(error, PgveilError) else type(error).__name__
-            self._end("failed" if isinstance(error, Exception) else "interrupted", error=text)
+            self.end("failed" if isinstance(error, Exception) else "interrupted", error=text)
 
-    def _end(self, outcome: str, holds: Sequence[Hold] = (), **values: object) -> None:
+    def end(self, outcome: str, holds: Sequence[Hold] = (), **values: object) -> None:
         values |= {"finished_at": _NOW, "phases": self.clock.phases, "warnings": self.warnings}
         values |= {"outcome": outcome, "holds": [hold.as_json(names=False) for hold in holds]}
         self.job.update(runs, runs.c.id == self.id, _IS_RUNNING, **values)

@@ -83,7 +83,8 @@ runs = Table(
     Column("approved_at", DateTime(timezone=True)),
     UniqueConstraint("job_id", "id"),
     CheckConstraint(
-        "outcome IN ('running', 'published', 'unchanged', 'held', 'failed', 'interrupted')",
+        "outcome IN ('running', 'published', 'unchanged', 'held', 'purged', 'failed', "
+        "'interrupted')",
         name="outcome_is_known",
     ),
 )

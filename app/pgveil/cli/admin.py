@@ -8,6 +8,7 @@ from typer import Argument, Option
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json, LogSql
 from pgveil.cli.terminal import ask, can_ask, note, print_json, say, table, warn
+from pgveil.suggest import counted
 
 db = typer.Typer(help="Migrate the database, or manage the embedded server.", no_args_is_help=True)
 _OptionalJob = Annotated[str | None, Argument(metavar="[JOB]", help="Use this job's database.")]
@@ -65,6 +66,9 @@ def purge(
     job: Job,
     database: Database = None,
     log_sql: LogSql = None,
+    older_than: Annotated[
+        int, Option(metavar="DAYS", help="Only those that left at least so many days ago.")
+    ] = 0,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even on a terminal.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -72,15 +76,16 @@ def purge(
     with reported(as_json):
         from pgveil.operations.purge import purge
 
-        purged = purge(job, database=database, confirm=ask if can_ask() and not yes else None)
+        confirm = ask if can_ask() and not yes else None
+        purged = purge(job, database=database, older_than=older_than, confirm=confirm)
         warn(purged.warnings)
         if as_json:
             print_json(purged)
             return
         say(f"Database: {purged.database}")
         say(
-            f"Erased {purged.transactions:,} transactions that have left the source from the "
-            f"ledger, with {purged.victims:,} victims."
+            f"Erased from the ledger: {counted(purged.transactions, 'transaction')} that had left "
+            f"the source, with {counted(purged.victims, 'victim')}."
         )
         if purged.transactions:
             say(purged.gives_up)

@@ -46,6 +46,7 @@ def run(
                 raise
             note_holds(held.holds, names=True)
             if not ask("Publish all the same?"):
+                held.holds = held.holds if as_json else []  # they have just been shown
                 raise
             summary = attempt(held.approval)
         summaries.show(summary, as_json, show_names or sys.stdout.isatty())

@@ -52,12 +52,14 @@ def _show(job: "JobStatus") -> None:
     if job.runs:
         header = "Run", "Started", "Outcome", "Policy", "Rows", "New victims", "Seconds by phase"
         table(header, list(map(_row, job.runs)), None)
+    shown: set[str] = set()  # a warning that every run repeats would bury the holds
     for run in job.runs:
-        _remarks(run)
+        _remarks(run, [warning for warning in run.warnings if warning not in shown])
+        shown.update(run.warnings)
 
 
-def _remarks(run: "RunRecord") -> None:
-    remarks = [f"Warning: {warning}" for warning in run.warnings]
+def _remarks(run: "RunRecord", warnings: list[str]) -> None:
+    remarks = [f"Warning: {warning}" for warning in warnings]
     remarks += [f"Hold ({hold['reason']}): {hold['message']}" for hold in run.holds]
     if run.approved_at:
         remarks.append(f"Approved by {run.approved_by} at {run.approved_at:%Y-%m-%d %H:%M:%S %Z}.")

@@ -18,7 +18,6 @@ class Relation:
     stored: bool  # a table, which reads the same each time within one snapshot
     columns: dict[str, Column]
     textual: frozenset[str]  # the columns that can be blank
-    nondeterministic: frozenset[str]  # those whose collation calls different texts equal
 
 
 def find_relation(session: Session, name: str) -> Relation:
@@ -37,9 +36,8 @@ def find_relation(session: Session, name: str) -> Relation:
         oid,
         Identifier(schema, own_name),
         stored,
-        {name: Column(name, kind, collation) for name, kind, collation, *_ in rows},
-        textual=frozenset(name for name, _, _, is_text, _ in rows if is_text),
-        nondeterministic=frozenset(name for name, *_, loose in rows if loose),
+        {name: Column(name, kind, collation) for name, kind, collation, _ in rows},
+        textual=frozenset(name for name, _, _, is_text in rows if is_text),
     )
 
 

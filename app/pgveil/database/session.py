@@ -31,6 +31,10 @@ class Session(Statements):
         return dict(self.execute("session.equality_operators").fetchall())
 
     @cached_property
+    def nondeterministic_collations(self) -> set[str]:
+        return set(self.column("session.nondeterministic_collations"))
+
+    @cached_property
     def _core(self) -> sa.Connection:
         """SQLAlchemy on the same connection. Transactions and errors stay psycopg's."""
         engine = sa.create_engine(

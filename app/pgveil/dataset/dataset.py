@@ -47,6 +47,9 @@ class Dataset(Statements):
             return Identifier(self._prefix + own)
         if name == "job":
             return Literal(self.job.id)
+        if name == "key_ignores_case":
+            loose, key = self.job.session.nondeterministic_collations, self.shape.key
+            return Literal(any(c.type.endswith(".citext") or c.collation in loose for c in key))
         if name == "item_equals":
             return fields.equals(self.shape.item, operators)
         if name in fields.COLUMNS:

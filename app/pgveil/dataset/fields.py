@@ -65,9 +65,7 @@ def _declared(columns: list[tuple[Identifier, Column]]) -> list[Composable]:
 
 
 def _key_text(name: Identifier, column: Column) -> Composable:
-    """One text for all the spellings of a key. Digests of it are stored, so it must not change."""
+    """The same for 7 and 7.0. Digests of this text are stored, so it must not change."""
     if column.base_type == "numeric":
         return SQL("trim_scale({})::text").format(name)
-    if column.base_type.endswith(".citext"):
-        return SQL("lower({}::text)").format(name)
     return SQL("{}::text").format(name)

@@ -6,11 +6,13 @@ from functools import cached_property
 from itertools import permutations
 
 from pgveil.catalogue import policies
-from pgveil.catalogue.releases import last_release
+from pgveil.catalogue.releases import last_release, loaded_source
 from pgveil.dataset.dataset import Dataset
 from pgveil.patterns.change import PolicyChange, compare
 from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.patterns.spellings import check_names
+
+_SHORTEST_CUT_OFF = 3
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,22 @@ class Items:
         return compare((old, old_numbers), (policy, numbers), self.supports, transactions)
 
 
+def _cut_off_names(dataset: Dataset, named: NamedPolicy) -> list[tuple[str, str]]:
+    """A file may end in the middle of an item, and "diape" gives as much away as "diapers"."""
+    pairs = []
+    for name in set(dataset.column("policy.items_of_last_transaction")) - set(named.names()):
+        if len(name) >= _SHORTEST_CUT_OFF and not name.isdigit():
+            pairs += [(whole, name) for whole in named.policy.items if whole.startswith(name)][:1]
+    return pairs
+
+
 def match_items(dataset: Dataset, named: NamedPolicy) -> Items:
     """Find the job's names among the source's, or refuse the job."""
     shape, last = dataset.shape, last_release(dataset.job)
-    if shape.has_equal_spellings:
+    source = loaded_source(dataset.job)
+    if source and source.unfinished_digest is not None:
+        named = named.given_equal(_cut_off_names(dataset, named))
+    elif shape.has_equal_spellings:
         wanted = {"names": named.names(), "type": shape.item.base_type}
         named = named.given_equal(dataset.column("policy.equal_names", wanted))
     rows = dataset.execute("policy.items").fetchall()

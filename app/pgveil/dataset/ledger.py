@@ -22,6 +22,7 @@ def recall(items: Items, last: ReleaseRecord) -> int:
     dataset, run, pairs = items.dataset, {"run": last.run_id}, items.synonyms()
     dataset.execute("ledger.recall_returned", run)
     leaving = int(dataset.value("ledger.remember_leaving", run))
+    dataset.execute("ledger.analyze")
     synonyms = {
         "item_ids": [items.ids[one] for one, _ in pairs],
         "other_ids": [items.ids[other] for _, other in pairs],
@@ -31,9 +32,9 @@ def recall(items: Items, last: ReleaseRecord) -> int:
     return leaving
 
 
-def purge(dataset: Dataset) -> tuple[int, int]:
-    """Forget the transactions that have left. Return their number, and that of their victims."""
-    transactions, victims, rows = dataset.row("ledger.purge")
+def purge(dataset: Dataset, days: int) -> tuple[int, int]:
+    """Forget the transactions that left so many days ago or more. Count them and their victims."""
+    transactions, victims, rows = dataset.row("ledger.purge", {"days": days})
     dataset.job.update(releases, ledger_size=releases.c.ledger_size - rows)
     dataset.job.session.retry_ddl("purge the ledger", lambda: _renew_statistics(dataset))
     return transactions, victims

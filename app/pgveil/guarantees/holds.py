@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +17,7 @@ from pgveil.patterns.change import PolicyChange
 from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.policy import Share
 from pgveil.sources.load import Loaded
+from pgveil.suggest import counted
 from pgveil.summary import Summary
 
 _FEW_ROWS = 100  # so many may always leave
@@ -47,8 +49,11 @@ class Review:
         pooling = self._pooling(now, before, claim)
         return [*self._ledger(), *pooling, *self._source(now, before), *self._audience()]
 
-    def judge(self, summary: Summary, change: PolicyChange | None, leaving: int) -> None:
-        """Add the other holds, and the code for all. `change` is None for a new ledger."""
+    def judge(self, summary: Summary, change: PolicyChange | None, leaving: int) -> list[str]:
+        """Add the other holds. Return the codes that approve them all, the summary's first.
+
+        `change` is None for a new ledger. A code for a larger loss of rows approves a smaller one.
+        """
         if change is None:
             summary.holds += _unmatched(summary)
         else:
@@ -57,18 +62,22 @@ class Review:
                 *_retracts(change, summary),
                 *self._shrinks(leaving),
             ]
-        summary.approval = self._approval(summary.holds) if summary.holds else None
+        shrinks = any(hold.reason == "shrinks" for hold in summary.holds)
+        least = math.ceil(10 * self._share(leaving)) if shrinks else 10
+        codes = [self._code(summary.holds, tenths) for tenths in range(least, 11) if summary.holds]
+        summary.approval = codes[0] if codes else None
         if leaving and (filtered := [one.name for one in self.loaded.origins if one.filtered]):
             summary.warnings.append(
                 f"{leaving:,} published rows have left, and row-level security applies to the "
                 f"job's role on {_some(filtered)}. It may be hiding them."
             )
+        return codes
 
-    def _approval(self, holds: list[Hold]) -> str:
+    def _code(self, holds: list[Hold], tenths_lost: int) -> str:
         """New orders leave the code valid, and the next release does not."""
         source, release = self.job.source, self.job.release
         meaning = [
-            [self.last and self.last.run_id, self.policy_hash, self.start_over],
+            [self.last and self.last.run_id, self.policy_hash, self.start_over, tenths_lost],
             [source.table, source.query, source.file, source.transaction, source.item],
             [release.grant, release.columns, sorted({hold.reason for hold in holds})],
         ]
@@ -133,15 +142,20 @@ class Review:
         if added:
             yield Hold("audience", f"The release would gain {_some(added)}.")
 
+    @property
+    def _published(self) -> int:
+        return self.last.counts["rows"] - self.last.counts["deletions"] if self.last else 0
+
+    def _share(self, leaving: int) -> Fraction:
+        return Fraction(leaving, max(self._published, leaving))
+
     def _shrinks(self, leaving: int) -> Iterator[Hold]:
-        assert self.last
-        published = self.last.counts["rows"] - self.last.counts["deletions"]
         allowed = self.job.source.may_lose
-        if leaving > _FEW_ROWS and Fraction(leaving, max(published, leaving)) > allowed:
+        if leaving > _FEW_ROWS and self._share(leaving) > allowed:
             yield Hold(
                 "shrinks",
-                f"{leaving:,} of the {published:,} published rows would leave, which is more than "
-                f"source.may_lose, {Share(allowed)}. Check that the source is loaded in full.",
+                f"{leaving:,} of the {self._published:,} published rows would leave, which is more "
+                f"than source.may_lose, {Share(allowed)}. Check that the source is loaded in full.",
             )
 
 
@@ -150,8 +164,8 @@ def _loosened(change: PolicyChange) -> Iterator[Hold]:
         yield Hold(
             "loosened",
             f"The job no longer hides {len(patterns):,} of the last release's patterns as well as "
-            f"it did, so their new rows would go out: {_some(label for label, _ in patterns)}, as "
-            "the job file then stood.",
+            f"it did, so their new rows would go out: {_some(label for label, _ in patterns)} of "
+            "the old job file.",
             f"That is {_some(' + '.join(items) for _, items in patterns)}.",
         )
 
@@ -161,7 +175,7 @@ def _retracts(change: PolicyChange, summary: Summary) -> Iterator[Hold]:
     if patterns := [pattern for pattern in changed if pattern.already_out]:
         yield Hold(
             "retracts",
-            f"{summary.already_out:,} published rows would be taken back for "
+            f"{counted(summary.already_out, 'published row')} would be taken back for "
             f"{_some(pattern.label for pattern in patterns)}. Old copies still show them, and "
             "whoever compares the two sees what was taken.",
             f"That is {_some(' + '.join(pattern.items) for pattern in patterns)}.",
@@ -172,7 +186,7 @@ def _unmatched(summary: Summary) -> Iterator[Hold]:
     if not any(pattern.support_before for pattern in summary.patterns):
         yield Hold(
             "unmatched",
-            f"Not one of the job's {len(summary.patterns):,} patterns occurs in the source's "
+            f"Not one of the job's patterns occurs in the source's "
             f"{summary.transactions:,} transactions, so all {summary.rows:,} rows would go out. "
             "The source may be misread: check source.transaction and source.item.",
         )

@@ -27,6 +27,13 @@ def previous_release(loaded: Loaded, *, may_retype: bool = True) -> ReleaseRecor
             "The job's ledger or release table has been dropped. Restore the schemas pgveil and "
             f"released from a backup, or {_START_OVER}."
         )
+    if source.shape.positional and source.transactions < last.source_transactions:
+        raise InputError(
+            f"The file has {source.transactions:,} baskets, and the last run read "
+            f"{last.source_transactions:,}. If it is still being written, try again later. The "
+            "baskets' positions are their keys, so the file may only grow at its end. To shorten "
+            f"it, give it an id column named transaction_id, or {_START_OVER}."
+        )
     if source.shape.positional and not _only_grew(dataset, source, last):
         raise InputError(
             f"The first {last.source_transactions:,} baskets of the file are not those that were "

@@ -61,12 +61,12 @@ class Planning:
         with self._clock.phase("choose"):
             return decide(replace(self._inputs, mining=mining), strategy)
 
-    def adopt(self, decision: Decision, summary: Summary) -> None:
-        """Add the decision's victims to the earlier ones. Describe them, and any holds."""
+    def adopt(self, decision: Decision, summary: Summary) -> list[str]:
+        """Add the victims to the earlier ones and describe them. Return the codes of any holds."""
         with self._clock.phase("choose"):
             self._arrays.add_victims(decision)
             effects.describe(summary, self.items, self._inputs, decision)
-            self._review.judge(summary, self.change, self._leaving)
+            return self._review.judge(summary, self.change, self._leaving)
 
     def _follow(self, previous: ReleaseRecord) -> None:
         dataset = self.items.dataset

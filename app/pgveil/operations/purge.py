@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pgveil.catalogue.runs import recorded
 from pgveil.database.session import open_session
 from pgveil.dataset import ledger
 from pgveil.dataset.lock import locked
@@ -11,7 +12,9 @@ from pgveil.guarantees.ledger_fits import previous_release
 from pgveil.operations.finding import JobPath, find_job, find_release
 from pgveil.progress import Clock
 from pgveil.sources.load import loading
+from pgveil.suggest import counted
 
+_MOST_DAYS = 36_500
 GIVES_UP = (
     "Copies that readers have kept of them no longer count toward the targets. If one comes back, "
     "it is taken for new and may lose another item, and its two copies then show the pattern."
@@ -29,24 +32,36 @@ class Purged:
 
 
 def purge(
-    job: JobPath, *, database: str | None = None, confirm: Callable[[str], bool] | None = None
+    job: JobPath,
+    *,
+    database: str | None = None,
+    older_than: int = 0,
+    confirm: Callable[[str], bool] | None = None,
 ) -> Purged:
-    """`confirm` is given a question that says what is about to be lost."""
+    """`older_than` is in days. `confirm` is given a question that says what will be lost."""
+    if not 0 <= older_than <= _MOST_DAYS:
+        raise InputError(f"--older-than must be a number of days from 0 to {_MOST_DAYS:,}.")
     spec, location = find_job(job, database)
     with open_session(location) as session:
-        view, _ = find_release(session, spec.name)
+        view, release = find_release(session, spec.name)
         if confirm and not confirm(
             f'Erase what the ledger of "{spec.name}" holds of transactions that have left the '
             f"source? {GIVES_UP}"
         ):
             raise InputError("Nothing was erased.")
-        with locked(view.dataset.job) as dataset, loading(dataset, spec, Clock()) as loaded:
+        clock = Clock()
+        with (
+            locked(view.dataset.job) as dataset,
+            recorded(dataset.job, release.policy_hash, clock) as record,
+            loading(dataset, spec, clock) as loaded,
+        ):
             previous_release(loaded, may_retype=False)
-            transactions, victims = ledger.purge(loaded.dataset)
+            transactions, victims = ledger.purge(loaded.dataset, older_than)
             waiting = loaded.dataset.value("ledger.count_leaving")
+            record.end("purged", counts={"transactions": transactions, "victims": victims})
     warnings = [
-        f"{waiting:,} more transactions have left the source and are still in the release. Run the "
-        "job, then purge it again."
+        f"Not erased: {counted(waiting, 'transaction')} that the source lacks and the release "
+        "still has. If the source is loaded in full, run the job, then purge it again."
     ]
     return Purged(
         spec.name, session.database, transactions, victims, GIVES_UP, warnings if waiting else []

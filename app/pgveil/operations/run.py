@@ -115,9 +115,9 @@ def _publish(
 
     dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
     planning = Planning(review, previous, clock)
-    planning.adopt(planning.decide(summary.strategy), summary)
-    if summary.approval and summary.approval != str(approve).strip().lower():
-        raise HeldError(summary.holds, summary.approval)
+    codes = planning.adopt(planning.decide(summary.strategy), summary)
+    if codes and str(approve).strip().lower() not in codes:
+        raise HeldError(summary.holds, codes[0])
     if previous is None:
         summary.warnings.insert(0, _new_ledger(summary.database, review.last))
     with clock.phase("delete"):

@@ -43,7 +43,7 @@ class FileLoader:
                 # An id column that the job does not name is the row number that R or pandas wrote.
                 shape = Shape(key, Column(lines.item_name), columns, not source.transaction)
                 write = load_keyed_file
-            unfinished = shape.positional and not self._ends_with_line_break()
+            unfinished = not self._ends_with_line_break()
             yield OpenSource(shape, lambda writer: write(writer, lines, self._clock), unfinished)
             if self._stamp() != self._first_stamp:
                 raise InputError(

@@ -72,7 +72,8 @@ class TableLoader:
             )
         for column in (*key, item):
             self._check_sortable(relation, column)
-        collation = item.collation if item.name in relation.nondeterministic else None
+        is_loose = item.collation in self._session.nondeterministic_collations
+        collation = item.collation if is_loose else None
         # The release has one spelling of each item, so it can use "C", the quickest order to index.
         item = replace(item, collation='"C"') if item.collation else item
         return Shape(key, item, columns, item_collation=collation)
