@@ -9,7 +9,7 @@ import numpy as np
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.planner.inputs import PlannerInputs, RowState, ScopeCounts
 from pgveil.mining.baskets import Baskets
-from pgveil.policy import Confidence, Count, Pattern, Policy
+from pgveil.policy import Confidence, Count, Pattern, Policy, Share
 from support.naive_scs import item_order
 
 
@@ -66,7 +66,7 @@ def make_policy(patterns, targets, sensitivity=None):
 def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
     """`states` maps (position of the basket, item) to a `RowState`; other rows are new.
 
-    The baskets hold the absent rows too.
+    The baskets hold the absent rows too. `min_support` is a number, a `Count` or a `Share`.
     """
     states = states or {}
     holders = _holders(baskets)
@@ -140,4 +140,6 @@ def _mining(baskets, policy, sensitive, min_support):
         len(names),
     )
     restrictive = _numbers([numbers[name] for name in policy.items])
-    return MiningInputs(arrays, min_support, _numbers(sensitive), restrictive)
+    least = min_support if isinstance(min_support, int) else min_support.among(len(baskets))
+    is_share = isinstance(min_support, Share)
+    return MiningInputs(arrays, least, _numbers(sensitive), restrictive, is_share)

@@ -1,5 +1,6 @@
 """Keepable itemsets, which are frequent and contain no pattern, and how many victims would lose."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +11,10 @@ from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
-from pgveil.mining.miner import frequent_itemsets
+from pgveil.mining.miner import TooManyItemsetsError, frequent_itemsets
 from pgveil.policy import Itemset
+
+MAX_DRIFT = 0.2  # of min_support, since the number of itemsets explodes as it nears 1
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,29 @@ class MiningInputs:
     min_support: int
     transactions: Numbers  # for each sensitive transaction, its basket
     items: Numbers  # for each restrictive item, its number in the baskets
+    is_share: bool = False  # whether `min_support` rises with the number of transactions
 
     @cached_property
-    def frequent(self) -> Itemsets:
-        """Mined on first use and then kept, so that the planner and its caller can share them."""
+    def drift(self) -> int:
+        """How far later transactions may move a support against `min_support`, up or down.
+
+        That is one standard deviation of a support at the threshold. It is 0 for a count, which
+        more transactions can never take a support below.
+        """
+        if not self.is_share:
+            return 0
+        share = self.min_support / max(len(self.baskets), self.min_support)
+        deviation = math.sqrt(self.min_support * (1 - share))
+        return int(min(deviation, MAX_DRIFT * self.min_support))
+
+    @cached_property
+    def nearly_frequent(self) -> Itemsets:
+        """The frequent itemsets, and those within `drift` of it unless they are too many."""
+        try:
+            return frequent_itemsets(self.baskets, self.min_support - self.drift)
+        except TooManyItemsetsError:
+            if not self.drift:
+                raise
         return frequent_itemsets(self.baskets, self.min_support)
 
 
@@ -38,13 +60,15 @@ class LossCounter:
 
     @cached_property
     def itemsets(self) -> Itemsets:
-        """The keepable itemsets that victims could lose, with their supports in all baskets."""
-        mining, frequent = self.mining, self.mining.frequent
+        """Those that victims could lose, now or later, with their supports in all baskets."""
+        mining, frequent = self.mining, self.mining.nearly_frequent
         patterns = [mining.items[list(items)].tolist() for items in self.patterns]
         restrictive = np.zeros(mining.baskets.item_count, np.bool_)
         restrictive[mining.items] = True
         exposed = frequent.count_of(restrictive) > 0
-        few_to_spare = frequent.supports - mining.min_support < len(mining.transactions)
+        few_to_spare = frequent.supports - mining.min_support - mining.drift < len(
+            mining.transactions
+        )
         has_pattern = Lattice(frequent).containing(Itemsets.uncounted(patterns))
         return frequent.select(exposed & few_to_spare & ~has_pattern)
 
@@ -57,11 +81,12 @@ class LossCounter:
         return self._sensitive.without(transactions, self.mining.items[items])
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
-        """How many more holders each itemset can lose after these rows; below 0 if it is lost."""
+        """How many more holders each itemset can lose after these rows; below 0 if infrequent."""
         changed = np.unique(transactions)
         before = count_supports(self.itemsets, self._sensitive.select(changed))
         after = count_supports(self.itemsets, self.baskets(transactions, items).select(changed))
         return self.itemsets.supports - self.mining.min_support - before + after
 
     def lost(self, transactions: Numbers, items: Numbers) -> int:
-        return int(np.count_nonzero(self.slack(transactions, items) < 0))
+        was_frequent = self.itemsets.supports >= self.mining.min_support
+        return int(np.count_nonzero(was_frequent & (self.slack(transactions, items) < 0)))

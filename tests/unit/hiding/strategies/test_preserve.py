@@ -1,10 +1,13 @@
 import random
+from fractions import Fraction
 from unittest.mock import Mock
 
 import pytest
 
+from pgveil import limits
 from pgveil.hiding import keepable
 from pgveil.hiding.planner.decide import decide
+from pgveil.hiding.planner.inputs import RowState
 from pgveil.hiding.planner.marks import DELETABLE, Scope
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.hiding.strategies.preserve import at_risk
@@ -12,7 +15,7 @@ from pgveil.hiding.strategies.preserve.chain import Chain
 from pgveil.hiding.strategies.preserve.schedule import Phase
 from pgveil.hiding.strategies.scs import scs
 from pgveil.hiding.strategies.victim_graph import victim_graph
-from pgveil.policy import Chance
+from pgveil.policy import Chance, Share
 from support.planner_inputs import make_case, make_policy, without
 from support.toys import (
     all_met,
@@ -26,7 +29,7 @@ from support.toys import (
 
 
 class Toy:
-    def __init__(self, seed, items="abcdefg", baskets=30, counts_only=True):
+    def __init__(self, seed, items="abcdefg", baskets=30, counts_only=True, as_share=False):
         rng = random.Random(seed)
         self.items = list(items)
         self.baskets = random_baskets(rng, self.items, baskets)
@@ -38,7 +41,10 @@ class Toy:
         ]
         self.sensitivity = random_sensitivity(rng, self.items, self.patterns)
         policy = make_policy(self.patterns, self.targets, self.sensitivity)
-        self.case = make_case(self.baskets, policy, min_support=self.min_support)
+        share = Share(Fraction(self.min_support, len(self.baskets)))
+        self.case = make_case(
+            self.baskets, policy, min_support=share if as_share else self.min_support
+        )
         self.keepable = [
             itemset
             for itemset in subsets(self.items)
@@ -112,9 +118,57 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
         assert outcome.lost == toy.harm(victims)[0]
 
 
-def test_results_repeat():
-    toy = Toy(0, items="abcdefghij", baskets=200)
+@pytest.mark.parametrize("as_share", [False, True])
+def test_results_repeat(as_share):
+    toy = Toy(0, items="abcdefghij", baskets=200, as_share=as_share)
     assert toy.victims("preserve") == toy.victims("preserve") != toy.victims("scs")
+
+
+def test_planning_for_later_runs_never_leads_below_scs():
+    for seed in range(6):
+        toy = Toy(seed, baskets=100, counts_only=seed % 2, as_share=True)
+        victims = toy.victims("preserve")
+        assert toy.hidden_by(victims)
+        assert toy.harm(victims) <= toy.harm(toy.victims("scs")), seed
+
+
+def deleted_items(min_support, holders, hidden=0):
+    """Hide a + b among 1,000 baskets. Deleting a weighs less, but takes 6 holders from a + x."""
+    baskets = [set("ax")] * (holders - 6) + [set("abx")] * 6 + [set("a"), set("b"), set("bx")] * 100
+    baskets += [set("z")] * (1000 - len(baskets))
+    # scs deletes c, and so loses c + y. That leaves `preserve` free to delete more weight.
+    baskets[-30:] = [set("cdy")] * 10 + [set("cy")] * 20
+    policy = make_policy([set("ab"), set("cd")], [1, 1], {"b": 0.9, "d": 0.9})
+    states = {(position, "a"): RowState.HIDDEN for position in range(hidden)}
+    case = make_case(baskets, policy, states, min_support)
+    return {item for _, item in case.victims(decide(case.inputs, "preserve"))} & set("ab")
+
+
+@pytest.mark.parametrize(
+    ("holders", "hidden"),
+    [
+        pytest.param(31, 0, id="would have nothing to spare"),
+        pytest.param(24, 0, id="is nearly frequent"),
+        pytest.param(27, 3, id="was lost to earlier victims, but only just"),
+    ],
+)
+def test_a_share_spares_an_itemset_that_later_transactions_could_tip(holders, hidden):
+    assert deleted_items(25, holders, hidden) == {"a"}
+    assert "b" in deleted_items(Share(Fraction(25, 1000)), holders, hidden)
+
+
+@pytest.mark.parametrize("holders", [15, 40])
+def test_a_share_deletes_no_more_for_an_itemset_far_from_the_threshold(holders):
+    assert deleted_items(Share(Fraction(25, 1000)), holders) == {"a"}
+
+
+def test_too_many_nearly_frequent_itemsets_are_no_error(monkeypatch):
+    toy = Toy(0, items="abcdefghij", baskets=200, as_share=True)
+    mining = toy.case.inputs.mining
+    frequent = keepable.frequent_itemsets(mining.baskets, mining.min_support)
+    monkeypatch.setattr(limits, "MINED_ITEMSETS", len(frequent))
+    assert mining.drift
+    assert len(mining.nearly_frequent) == len(frequent)
 
 
 def test_the_planner_and_its_caller_mine_once(monkeypatch):
@@ -124,5 +178,5 @@ def test_the_planner_and_its_caller_mine_once(monkeypatch):
     toy.victims("scs")
     assert not miner.called
     toy.victims("preserve")
-    assert len(toy.case.inputs.mining.frequent)
+    assert len(toy.case.inputs.mining.nearly_frequent)
     assert miner.call_count == 1

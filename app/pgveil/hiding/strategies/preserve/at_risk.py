@@ -28,7 +28,7 @@ Indexes = NDArray[np.uint32]
 class AtRisk(NamedTuple):
     """A sparse matrix of transactions by itemsets, which stores only the words that are not 0."""
 
-    slack: Numbers  # for each itemset, how many holders it can lose and stay frequent
+    slack: Numbers  # for each itemset, how many holders it can lose and stay frequent; >= -drift
     item_bits: Bits  # restrictive item x word: the itemsets that contain the item
     transaction_starts: Positions  # each transaction's offset in `words` and `bits`
     words: Indexes
@@ -44,7 +44,7 @@ def itemsets_at_risk(problem: Problem, graph: VictimGraph, counter: LossCounter)
     max_hits = np.zeros(baskets.item_count, np.int64)
     for quota in problem.quotas:
         max_hits[restrictive[list(quota.choices)]] += quota.excess
-    numbers = _select(counter.itemsets, slack, max_hits, baskets)
+    numbers = _select(counter.itemsets, slack, counter.mining.drift, max_hits, baskets)
     if not len(numbers):
         return None
     itemsets = counter.itemsets.select(numbers)
@@ -61,12 +61,15 @@ def itemsets_at_risk(problem: Problem, graph: VictimGraph, counter: LossCounter)
     )
 
 
-def _select(itemsets: Itemsets, slack: Integers, max_hits: Integers, baskets: Baskets) -> Integers:
-    """The itemsets that could lose more holders than their slack, sampled if they are too many."""
-    threatened = np.add.reduceat(max_hits[itemsets.items], itemsets.starts[:-1]) > slack
-    numbers = np.flatnonzero(threatened & (slack >= 0))
+def _select(
+    itemsets: Itemsets, slack: Integers, drift: int, max_hits: Integers, baskets: Baskets
+) -> Integers:
+    """The itemsets whose fate the victims could decide, sampled if they are too many."""
+    safe_hits = np.maximum(slack - drift, 0)
+    threatened = np.add.reduceat(max_hits[itemsets.items], itemsets.starts[:-1]) > safe_hits
+    numbers = np.flatnonzero(threatened & (slack + drift >= 0))
     holders = count_supports(itemsets.select(numbers), baskets)
-    risky = holders > slack[numbers]
+    risky = holders > safe_hits[numbers]
     numbers = numbers[risky]
     built = len(baskets) * len(numbers) // 64
     stored = min(built, int(holders[risky].sum()))

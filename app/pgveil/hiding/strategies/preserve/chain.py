@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pgveil.hiding.strategies.preserve.annealing import Stage, anneal
 from pgveil.hiding.strategies.preserve.at_risk import AtRisk
 from pgveil.hiding.strategies.preserve.damage import Costs, Damage
+from pgveil.hiding.strategies.preserve.drift import expected
 from pgveil.hiding.strategies.preserve.schedule import Phase, interpolate
 from pgveil.hiding.strategies.preserve.state import VICTIMS, WORK, State
 from pgveil.hiding.strategies.victim_graph import VictimGraph
@@ -15,27 +16,38 @@ from pgveil.mining.arrays import Positions
 
 STAGE_WORK = 4_000_000  # between two updates of the temperature, the costs and their sample
 MIN_STAGES, MAX_STAGES = 4, 150
+# A drift spreads an itemset's cost over many levels. A night with few victims would otherwise
+# search too hot to notice such small steps.
+SCALE_PER_DRIFT = 10
 
 _NO_ROWS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, order=True)
 class Outcome:
-    lost: int
+    lost: float  # with a drift, the number of itemsets that can be expected to be lost
     weight: float
     rows: Positions = field(compare=False)
 
 
 class Chain:
     def __init__(
-        self, graph: VictimGraph, at_risk: AtRisk, weights: NDArray[np.float64], seed: int
+        self,
+        graph: VictimGraph,
+        at_risk: AtRisk,
+        weights: NDArray[np.float64],
+        seed: int,
+        drift: int = 0,
     ) -> None:
         self._graph, self._at_risk = graph, at_risk
-        self._max_slack = int(at_risk.slack.max())  # an itemset above this level is lost
+        self._drift = drift
+        max_slack = int(at_risk.slack.max()) + drift  # an itemset above this level is infrequent
         self._state = State.empty(graph, weights / weights[graph.items].max())
-        self._damage = Damage.none(at_risk, (self._max_slack - at_risk.slack).astype(np.uint32))
-        self._overshoots = np.arange(-self._max_slack, len(graph.transaction_starts) + 1.0)
-        self._scale = float(graph.excess.mean())
+        self._damage = Damage.none(at_risk, (max_slack - at_risk.slack).astype(np.uint32))
+        self._overshoots = np.arange(-max_slack, len(graph.transaction_starts) + drift + 1.0)
+        self._losses = expected(np.where(self._overshoots > 0, 1.0, 0.0), drift)
+        self._lost_anyway = self._losses[self._damage.levels]
+        self._scale = max(float(graph.excess.mean()), SCALE_PER_DRIFT * drift)
         self._random = np.random.default_rng(seed)
         self._rng = self._random.integers(2**64, size=1, dtype=np.uint64)
 
@@ -68,7 +80,7 @@ class Chain:
     def _stage(self, phase: Phase, progress: float, work: int, start: Outcome) -> Stage:
         unit = max(start.lost, 1) if phase.bulk else 1 / self._scale
         return Stage(
-            phase.costs(self._overshoots, progress, self._scale),
+            expected(phase.costs(self._overshoots, progress, self._scale), self._drift),
             phase.deletion_cost / self._scale,
             interpolate(phase.temperature, progress) * unit,
             phase.bulk,
@@ -88,5 +100,5 @@ class Chain:
 
     def _outcome(self) -> Outcome:
         rows = self._state.victims[: self._state.counts[VICTIMS]].astype(np.int64)
-        lost = int(np.count_nonzero(self._damage.levels > self._max_slack))
+        lost = round(float((self._losses[self._damage.levels] - self._lost_anyway).sum()), 6)
         return Outcome(lost, float(self._state.weights[self._graph.items[rows]].sum()), rows)

@@ -1,4 +1,7 @@
-"""`preserve`: lose as few keepable itemsets as possible, then delete as little as possible."""
+"""`preserve`: lose as few keepable itemsets as possible, then delete as little as possible.
+
+If `min_support` is a share, the losses include those to be expected in later runs: see `drift.py`.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -34,15 +37,16 @@ def preserve(problem: Problem) -> Victims:
         return fewest(problem)
     by_scs = scs(problem)
     by_rarity = by_ranking(problem, np.argsort(problem.item_supports, kind="stable").tolist())
-    found = _search(problem, graph, at_risk, [by_scs, by_rarity])
-    # The search may have seen only a sample of the itemsets, so check it against all of them.
+    found = _search(problem, graph, at_risk, [by_scs, by_rarity], counter.mining.drift)
+    # The search may have seen only a sample of the itemsets, or given up some for the sake of
+    # later runs. So count exactly what this run loses.
     return min(found, by_scs, key=partial(_cost, problem, counter))
 
 
 def _search(
-    problem: Problem, graph: VictimGraph, at_risk: AtRisk, starts: list[Victims]
+    problem: Problem, graph: VictimGraph, at_risk: AtRisk, starts: list[Victims], drift: int
 ) -> Victims:
-    chains = [Chain(graph, at_risk, problem.weights(), seed) for seed in range(2)]
+    chains = [Chain(graph, at_risk, problem.weights(), seed, drift) for seed in range(2)]
     best = min(chains[0].adopt(graph.rows(start)) for start in starts)
     work = _work(len(at_risk.bits), len(best.rows), len(problem.earlier))
     with ThreadPoolExecutor(len(chains)) as pool:
