@@ -3,6 +3,8 @@ from fractions import Fraction
 
 import pytest
 
+from pgveil.hiding.planner import decide as planner
+from pgveil.operations import planning
 from support.jobs import Job
 from support.naive_scs import naive_scs
 
@@ -116,3 +118,18 @@ def test_scs_agrees_with_the_naive_transcription(tmp_path, shared_database, seed
         assert after <= before
         assert all(sensitivity[item] for item in before - after)
         assert after == before or any(set(pattern) <= before for pattern in patterns)
+
+
+@pytest.mark.parametrize(("min_support", "allows_for_drift"), [(2, False), ("30%", True)])
+def test_preserve_is_told_whether_min_support_grows_with_the_data(
+    job, monkeypatch, min_support, allows_for_drift
+):
+    told = []
+
+    def decide(inputs, strategy):
+        told.append((inputs.mining.min_support, inputs.mining.is_share))
+        return planner.decide(inputs, strategy)
+
+    monkeypatch.setattr(planning, "decide", decide)
+    job.set(mining={"min_support": min_support}).plan(strategy="preserve")
+    assert told == [(2, allows_for_drift)]

@@ -11,6 +11,7 @@ from pgveil.dataset.items import Items
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.mining.arrays import Numbers, offsets
 from pgveil.mining.baskets import Baskets
+from pgveil.policy import Share, Threshold
 
 _FETCHED = 50_000  # transactions at a time
 
@@ -28,8 +29,9 @@ class SourceBaskets:
     transactions: Numbers
     items: Numbers
 
-    def mining_inputs(self, min_support: int) -> MiningInputs:
-        return MiningInputs(self.remaining, min_support, self.transactions, self.items)
+    def mining_inputs(self, threshold: Threshold) -> MiningInputs:
+        least, is_share = threshold.among(len(self.source)), isinstance(threshold, Share)
+        return MiningInputs(self.remaining, least, self.transactions, self.items, is_share)
 
 
 class _ItemNumbers:

@@ -91,7 +91,10 @@ def _count_lost(
     baskets, mining, counts = planning.baskets, planning.mining, {}
     assert mining
     source, least = baskets.source, mining.min_support
-    frequent = mining.frequent if mining.baskets is source else frequent_itemsets(source, least)
+    if mining.baskets is source and any(STRATEGIES[name].needs_itemsets for name in decisions):
+        frequent = mining.nearly_frequent.select(mining.nearly_frequent.supports >= least)
+    else:
+        frequent = frequent_itemsets(source, least)
     policy = planning.items.named.policy
     patterns = [baskets.items[list(pattern.items)].tolist() for pattern in policy.patterns]
     for name, decision in decisions.items():

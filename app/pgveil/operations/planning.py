@@ -27,9 +27,7 @@ class Planning:
 
     def __init__(self, review: Review, previous: ReleaseRecord | None, clock: Clock) -> None:
         self._review, self._clock = review, clock
-        job, dataset, source = review.job, review.loaded.dataset, review.loaded.source
-        threshold = job.mining.min_support
-        self.min_support = threshold.among(source.transactions) if threshold else None
+        dataset, source = review.loaded.dataset, review.loaded.source
         self.change = NO_CHANGE if previous else None
         self._leaving = 0  # published rows that the source no longer has
         with clock.phase("look up"):
@@ -54,7 +52,8 @@ class Planning:
 
     @cached_property
     def mining(self) -> MiningInputs | None:
-        return self.baskets.mining_inputs(self.min_support) if self.min_support else None
+        threshold = self._review.job.mining.min_support
+        return self.baskets.mining_inputs(threshold) if threshold else None
 
     def decide(self, strategy: str) -> Decision:
         mining = self.mining if STRATEGIES[strategy].needs_itemsets else None
