@@ -15,9 +15,7 @@ Patterns = list[list[str]]
 
 def extremes(bench: Bench) -> None:
     header = ("First `run`", "Rows", "Deletions", "Command", "API", "Client MB", "Seconds by phase")
-    print_table(
-        header, (_first_run(bench, n, *case) for n, case in enumerate(_cases(bench.folder)))
-    )
+    print_table(header, (_first_run(bench, *case) for case in _cases(bench.folder)))
 
 
 def commands(bench: Bench, baskets: Path) -> None:
@@ -64,16 +62,11 @@ def start_up(bench: Bench) -> None:
     print_table(("Whole command", "Seconds"), rows)
 
 
-def _first_run(
-    bench: Bench, number: int, name: str, baskets: Path, patterns: Patterns
-) -> tuple[object, ...]:
-    hide = {"below": 1, "patterns": patterns}
-    jobs = [
-        bench.job(f"{way}_{number}", {"file": baskets}, hide=hide) for way in ("command", "api")
-    ]
-    timing = bench.command("run", jobs[0])
+def _first_run(bench: Bench, name: str, baskets: Path, patterns: Patterns) -> tuple[object, ...]:
+    job = bench.job("first", {"file": baskets}, hide={"below": 1, "patterns": patterns})
+    timing, seconds = bench.first_runs(job)
     counts = timing.result["rows"], timing.result["deletions"]
-    return name, *counts, timing.seconds, bench.api("run", jobs[1]), timing.megabytes, timing.phases
+    return name, *counts, timing.seconds, seconds, timing.megabytes, timing.phases
 
 
 def _cases(folder: Path) -> Iterator[tuple[str, Path, Patterns]]:

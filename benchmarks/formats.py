@@ -26,28 +26,23 @@ def formats(bench: Bench) -> None:
         baskets = bench.folder / "baskets.dat"
         rows = write_baskets(baskets, size, items=ITEMS, seed=3)
         header += [f"{rows:,} rows: command", "API"]
-        for name, *seconds in _time_all(bench, baskets, size):
+        for name, *seconds in _time_all(bench, baskets):
             timings.setdefault(name, []).extend(seconds)
     print_table(header, ((name, *seconds) for name, seconds in timings.items()))
 
 
-def _time_all(bench: Bench, baskets: Path, size: int) -> Iterator[tuple[str, float, float]]:
+def _time_all(bench: Bench, baskets: Path) -> Iterator[tuple[str, float, float]]:
     hide = {"below": 1, "patterns": draw_patterns(baskets, 20, min_support=0.005)}
-    for number, (name, source, release) in enumerate(_sources(bench, baskets)):
-        jobs = [
-            bench.job(f"{way}_{size}_{number}", source, hide=hide, release=release)
-            for way in ("command", "api")
-        ]
-        yield (
-            f"First `run`: {name}",
-            bench.command("run", jobs[0]).seconds,
-            bench.api("run", jobs[1]),
-        )
-    job = bench.folder / f"command_{size}_0.toml"
+    for name, source, release in _sources(bench, baskets):
+        timing, seconds = bench.first_runs(bench.job("first", source, hide=hide, release=release))
+        yield f"First `run`: {name}", timing.seconds, seconds
+    job = bench.job("exported", {"file": baskets}, hide=hide)
+    bench.command("run", job)
     for suffix in (".csv", ".dat", ".parquet"):
         file = bench.folder / f"export{suffix}"
         seconds = bench.command("export", job, file).seconds
         yield f"`export` to {suffix}", seconds, bench.api("export", job, file)
+    bench.drop(job)
 
 
 def _sources(bench: Bench, baskets: Path) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:

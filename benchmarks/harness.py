@@ -80,6 +80,18 @@ class Bench:
         call = json.dumps([function, list(map(str, arguments)), options])
         return float(measure([sys.executable, "-c", _API_CALL, call])[2])
 
+    def first_runs(self, job: Path) -> tuple[Timing, float]:
+        """A job's first run through the command line, and its seconds through the API."""
+        timing = self.command("run", job)
+        self.drop(job)
+        seconds = self.api("run", job)
+        self.drop(job)
+        return timing, seconds
+
+    def drop(self, job: Path) -> None:
+        """Two jobs on one source would be held."""
+        self.command("drop", job, "--yes")
+
     def sql(self, statement: str) -> list[tuple[Any, ...]]:
         with psycopg.connect(self.url, autocommit=True) as connection:
             cursor = connection.execute(statement.encode())

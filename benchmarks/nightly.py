@@ -74,7 +74,8 @@ def _nights(
     grow()
     yield "`run` after 1% more data", bench.command("run", job)
     bench.job(name, source, hide={"below": 1, "patterns": patterns})
-    yield "`run` after a new pattern", bench.command("run", job)
+    code = bench.command("plan", job).result["approval"]  # it takes back published rows
+    yield "`run` after a new pattern", bench.command("run", job, "--approve", code)
 
 
 def _queries(bench: Bench, pattern: list[str]) -> Iterator[Row]:

@@ -25,6 +25,7 @@ from pgveil.auditing.findings import Audit
 from pgveil.database.embedded import server as embedded
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.query import Query, mine
+from pgveil.operations.drop import drop
 from pgveil.policy import Share
 
 ROOT = Path(__file__).parents[1]
@@ -96,8 +97,10 @@ class Bench:
         job = self.folder / "job.toml"
         job.write_text(JOB.format(name, json.dumps(patterns), self.min_support), "utf-8")
         (self.folder / "baskets.dat").write_text("".join(lines), "utf-8")
-        seconds = pgveil.run(job, database=self.database, start_over=True).seconds
-        return Trial(pgveil.audit(job, database=self.database).findings, seconds)
+        seconds = pgveil.run(job, database=self.database).seconds
+        findings = pgveil.audit(job, database=self.database).findings
+        drop(job, database=self.database, confirm=bool)  # a second job on the file would be held
+        return Trial(findings, seconds)
 
     def series(self, label: str, lines: list[str], patterns: list[Pattern]) -> list[Trial]:
         """Each size is a new job, so that its time is that of a first run."""
