@@ -88,8 +88,8 @@ def released_baskets(database):
     return merge(*({key: {item}} for key, item in database.query("SELECT * FROM released.shop")))
 
 
-def stated_baskets(text, heading, column=1):
-    return {int(row[0]): set(row[column].split()) for row in table(text, heading)}
+def stated_baskets(text, heading):
+    return {int(row[0]): set(row[1].split()) for row in table(text, heading)}
 
 
 def test_the_concepts_itemsets_and_rules(concepts):
@@ -134,7 +134,7 @@ def test_the_concepts_second_night(concepts, database):
     afresh = released_baskets(database)
 
     assert second == first | stated_baskets(text, "Second release")
-    assert afresh == first | stated_baskets(text, "Second release", column=2)
+    assert afresh == first | stated_baskets(text, "If planned afresh")
     copies = (merge(first, second), afresh, merge(first, afresh))
     assert [support(seen, ["beer", "diapers"]) for seen in copies] == [0, 0, 1]
 
