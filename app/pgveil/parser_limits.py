@@ -59,7 +59,7 @@ class _Tally:
         self.last = kind
 
 
-def check_bounds(path: Path, text: str, *, values: int, keys: float = math.inf) -> None:
+def check_parser_limits(path: Path, text: str, *, values: int, keys: float = math.inf) -> None:
     tally = _Tally()
     for token in _TOKEN.finditer(text):
         tally.add(kind := token.lastgroup)

@@ -173,7 +173,8 @@ def test_status_by_name_does_not_start_the_embedded_server(job, pgveil_home):
 def test_the_sql_log_has_statements_and_times_and_no_secret(job):
     job.table({1: ["beer", "diapers"], 2: ["milk"]}).hide(["beer", "diapers"])
     query = "SELECT * FROM lines WHERE item <> 'beer 0%'"
-    job.set(source={"query": query, "transaction": "id", "item": "item"}, mining={"min_support": 1})
+    source = {"query": query, "transaction": "id", "item": "item", "ignore": ["beer 1%"]}
+    job.set(source=source, mining={"min_support": 1})
     log = job.folder / "log.sql"
     for name in ("plan", "run", "audit"):
         assert job.command(name, "--log-sql", log).returncode == 0
@@ -183,6 +184,15 @@ def test_the_sql_log_has_statements_and_times_and_no_secret(job):
     ((seed,),) = job.database.query("SELECT encode(secret, 'hex') FROM pgveil.jobs")
     password = conninfo_to_dict(job.database.url)["password"]
     assert not any(secret in text for secret in ("beer", "diapers", seed, password))
+
+
+def test_the_sql_log_marks_each_start_and_a_failed_statement(job):
+    job.set(source={"query": "SELECT nothing", "transaction": "id", "item": "item"}).hide("AB")
+    log = job.folder / "log.sql"
+    assert [job.command("run", "--log-sql", log).returncode for _ in range(2)] == [2, 2]
+    text = log.read_text()
+    assert text.count("-- Started 2") == text.count("source.define_query: failed after") == 2
+    assert log.stat().st_mode & 0o077 == 0
 
 
 def test_the_sql_log_never_goes_into_another_file(job):

@@ -66,7 +66,7 @@ def test_the_items_of_another_column_vouch_for_nothing(job, before):
     job.database.query("ALTER TABLE lines ADD sku text; UPDATE lines SET sku = md5(item)")
     job.set(source=LINES | {"item": "sku"})
     for start_over in (False, True):
-        with pytest.raises(InputError, match="never held"):
+        with pytest.raises(InputError, match="never had"):
             job.run(start_over=start_over)
 
 

@@ -2,13 +2,12 @@
 
 import io
 import threading
-import time
 from importlib.resources import files
 
 from psycopg import errors
 
 from pgveil.database.session import Session
-from pgveil.database.statements import log
+from pgveil.database.sql_log import logged
 from pgveil.errors import DatabaseError, InputError
 
 HEAD = "0003"
@@ -54,9 +53,9 @@ def upgrade(session: Session) -> None:
             if revision(session):
                 session.execute("catalogue.lock_schemas")
             if (since := revision(session)) != HEAD:
-                script, started = upgrade_script(since), time.perf_counter()
-                session.connection.execute(script.encode())
-                log("migration", script, started)
+                script = upgrade_script(since)
+                with logged("migration", lambda: script):
+                    session.connection.execute(script.encode())
     except (errors.UniqueViolation, errors.DuplicateSchema, errors.DuplicateTable):
         if revision(session) != HEAD:  # otherwise another job has just created the catalogue
             raise

@@ -148,4 +148,4 @@ def _show_server(url: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"running": url is not None, "url": url})
     else:
-        say(url or "The embedded server is not running.")
+        say(url or "The embedded server is stopped.")

@@ -1,30 +1,11 @@
 """Arguments and options that several commands take."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-_LOG_HEADING = b"-- The statements that pgveil ran, without their bound values.\n"
-
-
-def _log_sql(path: Path | None) -> None:
-    if path is None:
-        return
-    try:
-        with path.open("a+b") as file:
-            file.seek(0)
-            if not (heading := file.read(len(_LOG_HEADING))):
-                file.write(_LOG_HEADING)
-    except OSError as error:
-        raise BadParameter(f"cannot write {path}: {error.strerror}") from None
-    if heading not in (b"", _LOG_HEADING):  # it may be the job or its source
-        raise BadParameter(f"{path} exists and is no log of pgveil's. Name another file.")
-    logger = logging.getLogger("pgveil.sql")
-    logger.setLevel(logging.DEBUG)
-    logger.addHandler(logging.FileHandler(path, encoding="utf-8"))
-
+from pgveil.cli.sql_log import start_log
 
 Job = Annotated[Path, Argument(metavar="JOB", help="The job file.", readable=False)]
 Database = Annotated[
@@ -33,7 +14,9 @@ Database = Annotated[
 ]
 LogSql = Annotated[
     Path | None,
-    Option(metavar="FILE", callback=_log_sql, help="Append each statement and its time to a file."),
+    Option(
+        metavar="FILE", callback=start_log, help="Append each statement and its time to a file."
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 MinSupport = Annotated[

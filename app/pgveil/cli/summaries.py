@@ -16,7 +16,7 @@ def show(summary: Summary, as_json: bool, names: bool) -> None:
     say(f"Database: {summary.database}")
     say_source(summary.transactions, summary.items, summary.rows)
     if summary.skipped_rows:
-        say(f"Not released: {summary.skipped_rows:,} rows with no key or no item")
+        say(f"Not released: {summary.skipped_rows:,} rows with no key, no item or an ignored item")
     if summary.outcome == "unchanged":
         say(f"Nothing has changed since the last run. {summary.view} stands as it is.")
         return

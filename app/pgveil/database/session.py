@@ -13,7 +13,8 @@ import sqlalchemy as sa
 from pgveil.database.connection import connect, describe
 from pgveil.database.failures import explained
 from pgveil.database.location import Location
-from pgveil.database.statements import Statements, log
+from pgveil.database.sql_log import logged
+from pgveil.database.statements import Statements
 from pgveil.errors import DatabaseError
 
 LOCK_ATTEMPTS = 6
@@ -48,10 +49,8 @@ class Session(Statements):
         return engine.connect()
 
     def core(self, statement: sa.Executable) -> sa.CursorResult[Any]:
-        started = time.perf_counter()
-        result = self._core.execute(statement)
-        log("catalogue", result.context.statement, started)
-        return result
+        with logged("catalogue", lambda: str(statement.compile(self._core))):  # type: ignore[attr-defined]
+            return self._core.execute(statement)
 
     @contextmanager
     def as_user(self) -> Iterator[None]:

@@ -1,8 +1,6 @@
 """The named statements in sql/, and the one way to run them. sql/README.md lists their fields."""
 
-import logging
 import re
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -12,9 +10,10 @@ from typing import Any
 from psycopg import Connection, Copy, Cursor
 from psycopg.sql import SQL, Composable, Composed
 
+from pgveil.database.sql_log import logged, redacted
+
 Parameters = Mapping[str, Any]
 
-LOG = logging.getLogger("pgveil.sql")
 FIELD = re.compile(r"\{([^{}]+)\}")
 
 
@@ -101,18 +100,9 @@ class Statements:
     def _logged(
         self, name: str, text: str, arguments: Mapping[str, Composable]
     ) -> Iterator[Composed]:
-        started = time.perf_counter()
-        try:
-            yield SQL(f"/* {name} */ ") + self._fill(text, arguments)
-        finally:
-            if LOG.isEnabledFor(logging.DEBUG):  # the job's query may name items or hold a password
-                shown = self._fill(text, {**arguments, "query": SQL("/* source.query */")})
-                log(name, shown.as_string(self.connection), started)
-
-
-def log(name: str, statement: str, started: float) -> None:
-    """Bound values are left out, since they are the patterns and the seed."""
-    LOG.debug("-- %s: %.1f ms\n%s;\n", name, (time.perf_counter() - started) * 1000, statement)
+        statement = self._fill(text, arguments)
+        with logged(name, lambda: redacted(statement).as_string(self.connection)):
+            yield SQL(f"/* {name} */ ") + statement
 
 
 def listed(parts: Iterable[Composable]) -> Composed:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pgveil import limits
-from pgveil.bounds import check_bounds
 from pgveil.files import spmf
 from pgveil.files.delimited import read_chunks, split_lines
 from pgveil.files.faults import fault
@@ -16,6 +15,7 @@ from pgveil.files.itemsets import json_items, parse_itemset
 from pgveil.files.rows import Row, filled
 from pgveil.files.separators import MARK, MARKS, commonest_mark, outside_quotes
 from pgveil.files.text import Block, count_line_ends, read_blocks, read_text
+from pgveil.parser_limits import check_parser_limits
 
 Entry = tuple[int, list[str]]
 
@@ -110,7 +110,7 @@ def _check_lines(path: Path, block: Block) -> Block:
 
 
 def _json_entries(path: Path, text: str) -> Iterator[Entry]:
-    check_bounds(path, text, values=limits.RULE_FILE_VALUES)
+    check_parser_limits(path, text, values=limits.RULE_FILE_VALUES)
     try:
         document = json.loads(text)
         entries = [json_items(entry["items"]) for entry in document.get("itemsets", ())]

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pgveil import limits
-from pgveil.bounds import check_bounds
 from pgveil.errors import InputError
 from pgveil.job import model
 from pgveil.job.source import Section, Source
+from pgveil.parser_limits import check_parser_limits
 from pgveil.suggest import nearest
 
 SECTIONS: dict[str, type[Section]] = {
@@ -82,7 +82,7 @@ def _read(path: Path) -> str:
 
 def _parse(path: Path) -> dict[str, Any]:
     text = _read(path)
-    check_bounds(path, text, values=limits.JOB_FILE_VALUES, keys=limits.JOB_FILE_KEYS)
+    check_parser_limits(path, text, values=limits.JOB_FILE_VALUES, keys=limits.JOB_FILE_KEYS)
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:

@@ -36,8 +36,8 @@ def by_column(name: str, values: Sequence[str | None]) -> list[Dimension]:
     days = [_day(value) for value in numbers]
     if not any(days) or any(value and not day for value, day in zip(numbers, days, strict=True)):
         return [whole]
-    months = [day and f"{day:%Y-%m}" for day in days]
-    weekdays = [day and calendar.day_name[day.weekday()] for day in days]
+    months = [f"{day:%Y-%m}" if day else None for day in days]
+    weekdays = [calendar.day_name[day.weekday()] if day else None for day in days]
     coarser = by_column(f"{name}, by month", months) + by_column(f"{name}, by weekday", weekdays)
     return [Dimension(one.name, one.cuts[cuts], one.labels) for one in coarser]
 

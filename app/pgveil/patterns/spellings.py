@@ -20,7 +20,7 @@ def check_names(named: NamedPolicy, supports: Mapping[str, int], *, remembered: 
     known = set(map(spelling, places)).intersection(map(spelling, chain(held, hide.absent)))
     for name, place in places.items():
         if spelling(name) not in known:
-            raise _never_held(name, place, supports)
+            raise _never_had(name, place, supports)
 
 
 def _refuse_variants(
@@ -43,13 +43,13 @@ def _refuse_variants(
                 )
 
 
-def _never_held(name: str, place: str, supports: Mapping[str, int]) -> InputError:
+def _never_had(name: str, place: str, supports: Mapping[str, int]) -> InputError:
     advice = "Correct its spelling, or list it in hide.absent if it is not on sale."
     sentences = [
-        f'The source has never held "{name}", named in {place}.',
+        f'The source has never had "{name}", named in {place}.',
         nearest(name, (other for other in supports if other != name)),
     ]
     return InputError(
-        f"The source has never held an item named in {place}. {advice}",
+        f"The source has never had an item named in {place}. {advice}",
         named=" ".join([*filter(None, sentences), advice]),
     )

@@ -8,6 +8,7 @@ import psycopg
 from psycopg.sql import SQL, Composable, Identifier, Literal
 
 from pgveil.database.relations import Relation, find_relation
+from pgveil.database.sql_log import Private
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
@@ -51,7 +52,8 @@ class TableLoader:
         try:
             with self._session.as_user():
                 self._dataset.execute(
-                    "source.define_query", query=SQL(self._job.source.query or "")
+                    "source.define_query",
+                    query=Private("source.query", SQL(self._job.source.query or "")),
                 )
         except psycopg.errors.InsufficientPrivilege:
             raise
@@ -112,8 +114,9 @@ class TableLoader:
             )
             for stored, column in dataset.shape.stored_row
         ]
-        if ignored := list(map(Literal, self._job.source.ignore)):
-            conditions.append(dataset.compose("fragment.not_ignored", ignored=listed(ignored)))
+        if self._job.source.ignore:
+            ignored = Private("source.ignore", listed(map(Literal, self._job.source.ignore)))
+            conditions.append(dataset.compose("fragment.not_ignored", ignored=ignored))
         incoming = dataset.compose(
             "fragment.usable_lines", source_lines=lines, conditions=SQL(" AND ").join(conditions)
         )
