@@ -35,6 +35,9 @@ CREATE TRIGGER remember_truncated BEFORE TRUNCATE ON {release}
 WHEN (current_setting('pgveil.is_job', true) IS DISTINCT FROM 'on')
 EXECUTE FUNCTION pgveil.remember_rows({job}, {key_list});
 
+-- name: has_primary_key
+SELECT EXISTS (SELECT FROM pg_index WHERE indrelid = %(name)s::regclass AND indisprimary);
+
 -- name: add_primary_key
 ALTER TABLE {release} ADD CONSTRAINT {index.release_by_row} PRIMARY KEY ({key}, item);
 ALTER TABLE {release} REPLICA IDENTITY DEFAULT;

@@ -1,6 +1,7 @@
 import pytest
 
 from pgveil import DatabaseError
+from pgveil.dataset import ledger
 from support.jobs import LINES
 
 KEPT = [(1, "A", 1), (2, "B", 4), (2, "B", 4), (2, "E", None)]
@@ -65,6 +66,21 @@ def test_columns_can_come_and_go_while_victims_and_grants_stay(job):
     assert sorted(job.rows(friend.url)) == [(1, "A", 1.5), (2, "B", 2), (2, "B", 2), (2, "E", 7)]
     columns(job, grant=[reader.name]).approved()
     assert sorted(job.rows(reader.url)) == [(1, "A"), (2, "B"), (2, "E")]
+
+
+def test_the_release_is_still_indexed_while_its_first_column_is_added(job, monkeypatch):
+    """Without the index, each transaction would cost a scan of the whole release."""
+    indexed, recall = [], ledger.recall
+
+    def note_and_recall(items, previous):
+        indexed.append(items.dataset.has("release_by_row"))
+        return recall(items, previous)
+
+    monkeypatch.setattr(ledger, "recall", note_and_recall)
+    job.file("lines.csv", "id,item,n\n1,A,1\n1,C,1\n2,D,1\n2,D,1\n", transaction="id", item="item")
+    for release in (None, {"columns": ["n"]}, None):
+        job.hide("AC").set(release=release).approved()
+    assert set(indexed) == {True} and len(job.rows()) == 2
 
 
 def test_a_dependent_view_survives_a_new_column_and_blocks_the_loss_of_one(job):

@@ -6,6 +6,9 @@ from pgveil.dataset.dataset import Dataset
 
 _REANALYZE = 0.05  # the share of the rows that must change for new statistics to be worth taking
 
+_DIFFERENCE = "release.delete_difference", "release.insert_difference"
+_ALL = "release.delete_all", "release.insert_all"
+
 
 def delete_victims(dataset: Dataset, *, has_ledger: bool) -> Composable:
     """Delete them from staged rows. Return the release as it would then stand."""
@@ -21,11 +24,15 @@ def merge(dataset: Dataset, run: int, rows: int, *, has_ledger: bool) -> tuple[i
     dataset.execute("ledger.remember", {"run": run})
     if has_ledger:
         dataset.execute("release.find_difference")
-        removed = dataset.execute("release.delete_difference").rowcount
-        inserted = dataset.execute("release.insert_difference").rowcount
-    elif exists:
-        removed = dataset.execute("release.delete_all").rowcount
-        inserted = dataset.execute("release.insert_all").rowcount
+    if exists:
+        delete, insert = _DIFFERENCE if has_ledger else _ALL
+        removed = dataset.execute(delete).rowcount
+        # The first released column, or the loss of the last, changes the kind of this index. Every
+        # look-up by key until here has needed the old one.
+        name = {"name": dataset.table("release").as_string()}
+        if dataset.value("release.has_primary_key", name) == bool(dataset.shape.columns):
+            dataset.execute("reshape.drop_row_index")
+        inserted = dataset.execute(insert).rowcount
     else:
         removed, inserted = 0, dataset.execute("release.create").rowcount
         for statement in ("release.finish", "release.watch_deletions", "ledger.constrain"):

@@ -68,8 +68,6 @@ def _alter(dataset: Dataset, old: Shape) -> None:
         dataset.execute(
             "reshape.add_column", column=column.stored_as, declaration=column.declaration
         )
-    if bool(old.columns) != bool(new.columns):
-        dataset.execute("reshape.drop_row_index")
     for view in views:
         view.define()
 
