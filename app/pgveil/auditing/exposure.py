@@ -1,14 +1,18 @@
-"""What a curious reader could guess about a hidden pattern, in plain words."""
+"""Holes and pile-ups: what a hidden pattern's support gives away, in plain words."""
 
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
+from pgveil.auditing import advice
+from pgveil.auditing.findings import Sign
 from pgveil.auditing.holes import MAX_LENGTH, Hole, HoleScan
 
 HOLES_LOOKED_AT = 100  # a reader will look through about this many natural holes
 FALSE_POSITIVE_RATE = 0.05  # the share of scans in which chance alone may leave a "deep" hole
 JUST_UNDER_DIVISOR = 50  # "just under" is within one transaction, or one part in this many
+
+_SCAN = "A partner lists the itemsets that are rarer than their parts predict."
 
 
 @dataclass(frozen=True)
@@ -18,15 +22,15 @@ class Exposure:
     conspicuous: bool
     just_under: bool
     sentence: str
+    signs: tuple[Sign, ...] = ()
 
 
 class ExposureCheck:
-    """Judges each pattern as a reader would who has the release and perhaps a scan for holes."""
+    """Judges each pattern as a reader would who has the release and a scan for holes."""
 
-    def __init__(self, scan: HoleScan | None) -> None:
-        self._scan = scan
-        self._holes = scan.holes if scan else {}
-        self._candidates = scan.candidates if scan else 0
+    def __init__(self, scan: HoleScan) -> None:
+        self._holes = scan.holes
+        self._candidates = scan.candidates
         self.ranks = sorted(hole.rank for hole in self._holes.values())
 
     def exposure(
@@ -34,7 +38,7 @@ class ExposureCheck:
     ) -> Exposure:
         """`threshold` is the least support that misses a target other than chance."""
         hole = self._holes.get(number)
-        examined = after >= before or (self._scan is not None and 1 < length <= MAX_LENGTH)
+        examined = after >= before or 1 < length <= MAX_LENGTH
         if not met:
             sentence = "It misses its target, so a reader can mine it."
             return Exposure(hole, examined, False, False, sentence)
@@ -50,12 +54,15 @@ class ExposureCheck:
             sentence = self._without_hole(length)
         else:
             sentence = self._with_hole(hole, after, conspicuous)
+        signs = [Sign("hole", f"{_SCAN} {sentence}", advice.CHANGE_TARGET)] * conspicuous
         if just_under:
-            sentence += (
-                f" At {after:,} it lies just under the threshold of {threshold:,}: a reader who "
+            pile_up = (
+                f"At {after:,} it lies just under the threshold of {threshold:,}: a reader who "
                 "mines a little lower will find it."
             )
-        return Exposure(hole, examined, conspicuous, just_under, sentence)
+            signs.append(Sign("pile-up", pile_up, advice.CHANGE_TARGET))
+            sentence += f" {pile_up}"
+        return Exposure(hole, examined, conspicuous, just_under, sentence, tuple(signs))
 
     def _conspicuous(self, hole: Hole) -> bool:
         patterns_ahead = bisect_right(self.ranks, hole.rank)
@@ -77,8 +84,6 @@ class ExposureCheck:
     def _without_hole(self, length: int) -> str:
         if length == 1:
             return "A reader who knows how well this item sells could notice the shortfall."
-        if self._scan is None:
-            return "Set mining.min_support to learn whether it left a gap that a reader could find."
         if length > MAX_LENGTH:
             return f"The search for gaps stops at {MAX_LENGTH} items, so it was not ranked."
         return "The search finds no gap: it is as common as its parts predict, or they are rare."

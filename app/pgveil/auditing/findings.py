@@ -1,11 +1,35 @@
 """What an audit finds, as plain values. Items go by name, so all of it is confidential."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from pgveil.mining.naming import ItemNames
 
 LISTED_ITEMSETS = 100_000
 LISTED_RULES = 1_000
+LISTED_CUTS = 200
+
+Search = Literal["hole", "pile-up", "cut", "night", "companions", "customer", "stop", "returns"]
+Verdict = Literal["failed", "exposed", "hidden"]
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A search that points at a pattern."""
+
+    search: Search
+    sentence: str  # what a partner would do, and what it would see
+    advice: str  # what to change
+
+
+@dataclass(frozen=True)
+class CutAudit:
+    dimension: str  # such as: store
+    value: str
+    observed: int
+    expected: float  # if the items were unrelated in this cut
+    deviations: float  # standard deviations above that, or below it if negative
+    stands_out: bool
 
 
 @dataclass(frozen=True)
@@ -25,6 +49,9 @@ class PatternAudit:
     conspicuous: bool  # its hole is too deep for chance, and few natural holes are deeper
     just_under: bool  # it was lowered to just under its threshold
     exposure: str  # what a curious reader could guess
+    signs: tuple[Sign, ...] = ()
+    cuts: tuple[CutAudit, ...] = ()  # the most extreme first, and at most LISTED_CUTS
+    companion_rank: int | None = None  # among all pairs, from the lowest partial correlation
 
 
 @dataclass(frozen=True)
@@ -96,3 +123,6 @@ class Audit:
     hole_support: int | None = None  # the threshold of the hole scan
     hole_candidates: int | None = None
     hole_ranks: tuple[int, ...] | None = None  # of the patterns that have one, rising
+    companion_pairs: int | None = None
+
+    verdict: Verdict = "hidden"  # "exposed" if the targets are met, and a pattern has a sign

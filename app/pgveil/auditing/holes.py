@@ -23,6 +23,7 @@ from pgveil.mining.naming import alphabetical
 MAX_LENGTH = 4
 MIN_EXPECTED = 8
 MIN_SUPPORT = 20  # rarer subsets give too noisy a prediction
+DEFAULT_SHARE = 0.001  # of the transactions, for the subsets of a job without a min_support
 
 Floats = NDArray[np.float64]
 
@@ -42,10 +43,11 @@ class HoleScan:
 
 
 def scan_holes(
-    release: Baskets, names: Sequence[str], patterns: Itemsets, min_support: int
+    release: Baskets, names: Sequence[str], patterns: Itemsets, min_support: int | None
 ) -> HoleScan:
     """Rank the patterns among all holes, for a reader who mines at a third of `min_support`."""
-    threshold = max(MIN_SUPPORT, min_support // 3)
+    wanted = min_support // 3 if min_support else int(DEFAULT_SHARE * release.transactions)
+    threshold = max(MIN_SUPPORT, wanted)
     while True:
         try:
             return _Scanner(release, names, threshold).scan(patterns)

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from pgveil.auditing.changes import Changes
+from pgveil.auditing.details import Details
 from pgveil.auditing.exposure import ExposureCheck
 from pgveil.auditing.findings import (
     LISTED_ITEMSETS,
@@ -16,10 +17,12 @@ from pgveil.auditing.findings import (
     ItemsetChange,
     PatternAudit,
     RuleChange,
+    Verdict,
 )
 from pgveil.auditing.holes import scan_holes
 from pgveil.auditing.losses import Losses, frequent_on_either_side
 from pgveil.auditing.patterns import audit_patterns, numbered
+from pgveil.auditing.searches import Searches
 from pgveil.mining.arrays import Integers, Mask
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.naming import top_itemsets, top_rules
@@ -35,28 +38,43 @@ def assess(
     policy: Policy,
     min_support: Threshold | None,
     min_confidence: Fraction = Fraction(1, 2),
+    details: Details | None = None,
 ) -> Audit:
     """Source and release share item numbers, which index `names`, and basket numbers."""
     changes = Changes.between(source, release)
     patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
-    useful = changes.deletions_within(patterns)
-    if min_support is None:
-        found = tuple(audit_patterns(source, release, names, policy, ExposureCheck(None)))
-        return _without_mining(source, release, names, changes, found, useful)
-
-    threshold = min_support.among(source.transactions)
-    itemsets = frequent_on_either_side(source, release, changes, threshold)
-    losses = Losses.of(itemsets, changes, patterns, threshold)
+    threshold = min_support.among(source.transactions) if min_support else None
     scan = scan_holes(release, names, patterns, threshold)
     check = ExposureCheck(scan)
-    found = tuple(audit_patterns(source, release, names, policy, check))
+    searches = Searches(
+        release,
+        names,
+        details or Details(),
+        items=np.unique(patterns.items),
+        patterns=len(patterns),
+        intact=np.bincount(changes.deleted, minlength=len(names)) == 0,
+    )
+    found = tuple(audit_patterns(source, release, names, policy, check, searches))
     audit = replace(
-        _without_mining(source, release, names, changes, found, useful),
+        _without_mining(source, release, names, changes, found, changes.deletions_within(patterns)),
         hole_support=scan.min_support,
         hole_candidates=scan.candidates,
         hole_ranks=tuple(check.ranks),
+        companion_pairs=searches.companions.pairs,
+        verdict=_verdict(found),
     )
+    del searches  # mining needs the memory
+    if threshold is None:
+        return audit
+    itemsets = frequent_on_either_side(source, release, changes, threshold)
+    losses = Losses.of(itemsets, changes, patterns, threshold)
     return _with_rules(_with_itemsets(audit, losses, names), losses, names, min_confidence)
+
+
+def _verdict(patterns: tuple[PatternAudit, ...]) -> Verdict:
+    if not all(pattern.met for pattern in patterns):
+        return "failed"
+    return "exposed" if any(pattern.signs for pattern in patterns) else "hidden"
 
 
 def _without_mining(

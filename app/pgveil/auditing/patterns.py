@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pgveil.auditing.exposure import ExposureCheck
 from pgveil.auditing.findings import PatternAudit
+from pgveil.auditing.searches import Searches
 from pgveil.auditing.targets import Supports, describe, itemsets_to_count
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
@@ -21,11 +22,17 @@ def numbered(itemsets: Sequence[Itemset], policy: Policy, names: Sequence[str]) 
 
 
 def audit_patterns(
-    source: Baskets, release: Baskets, names: Sequence[str], policy: Policy, check: ExposureCheck
+    source: Baskets,
+    release: Baskets,
+    names: Sequence[str],
+    policy: Policy,
+    check: ExposureCheck,
+    searches: Searches,
 ) -> Iterator[PatternAudit]:
     wanted = list(set().union(*map(itemsets_to_count, policy.patterns)))
     itemsets = numbered(wanted, policy, names)
     before, after = (_supports(wanted, itemsets, side) for side in (source, release))
+    in_baskets = list(numbered([pattern.items for pattern in policy.patterns], policy, names))
     for number, pattern in enumerate(policy.patterns):
         items = pattern.items
         ceilings = {target: after.ceiling(items, target) for target in pattern.targets}
@@ -35,6 +42,9 @@ def audit_patterns(
         threshold = min(ceilings.values(), default=None)
         exposure = check.exposure(
             number, len(items), before.of[items], after.of[items], threshold, met
+        )
+        found = searches.search(
+            in_baskets[number], is_chance=threshold is None, is_ranked=exposure.hole is not None
         )
         yield PatternAudit(
             label=pattern.label,
@@ -51,7 +61,10 @@ def audit_patterns(
             examined=exposure.examined,
             conspicuous=exposure.conspicuous,
             just_under=exposure.just_under,
-            exposure=exposure.sentence,
+            exposure=" ".join([exposure.sentence, *(sign.sentence for sign in found.signs)]),
+            signs=exposure.signs + found.signs,
+            cuts=found.cuts,
+            companion_rank=found.companion_rank,
         )
 
 

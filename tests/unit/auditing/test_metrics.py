@@ -36,8 +36,8 @@ def test_without_min_support_only_the_mined_figures_are_missing():
     audit = audit_of(PAPER_SOURCE, PAPER_RELEASE, ["AC", "CD"])
 
     assert (audit.passed, audit.sanitization_rate) == (True, 5 / 7)
-    assert audit.misses_cost is audit.lost_itemsets is audit.hole_ranks is audit.new_rules is None
-    assert not audit.patterns[0].examined
+    assert audit.misses_cost is audit.lost_itemsets is audit.new_rules is None
+    assert (audit.hole_support, audit.patterns[0].examined) == (20, True)
 
 
 def random_case(seed):
