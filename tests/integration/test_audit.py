@@ -3,7 +3,7 @@ import json
 import pytest
 
 import pgveil
-from pgveil import GuaranteeError, InputError
+from pgveil import InputError
 from support.jobs import PAPER
 
 
@@ -38,13 +38,13 @@ def test_a_newer_file_does_not_change_the_audit(job):
     assert pgveil.audit(job.path).findings.deletions == 5
 
 
-def test_the_audit_says_when_the_source_has_moved_on(job):
-    job.baskets([*PAPER, "A B"]).plan()
-    with pytest.raises(InputError, match="moved on"):
-        pgveil.audit(job.path)
+def test_a_plan_on_newer_data_does_not_change_the_audit(job):
+    before = pgveil.audit(job.path)
+    job.baskets([*PAPER, "A B", "A C"]).plan()
+    assert pgveil.audit(job.path) == before
     job.database.query("INSERT INTO released.shop VALUES (1, 'C')")
-    with pytest.raises(GuaranteeError, match=r"hide.patterns\[0\].*moved on"):
-        pgveil.audit(job.path)
+    edited = pgveil.audit(job.path)
+    assert edited.findings.verdict == "failed"
 
 
 def test_mining_the_source_and_the_release(job):

@@ -22,10 +22,15 @@ from pgveil.cli.terminal import (
 from pgveil.errors import GuaranteeError
 
 if TYPE_CHECKING:
-    from pgveil.auditing.findings import Audit
+    from pgveil.auditing.findings import Audit, PatternAudit
     from pgveil.operations.audit import Audited
 
 _LISTED = 10
+_VERDICTS = {
+    "failed": "A partner can mine a pattern that misses its target.",
+    "exposed": "The targets are met, but a partner's analyst could work out a pattern.",
+    "hidden": "None of the audit's searches points at a pattern.",
+}
 
 
 def audit(
@@ -63,9 +68,10 @@ def audit(
 
 def _show(audited: "Audited") -> None:
     found = audited.findings
-    verdict = "meets every target" if found.passed else "DOES NOT meet every target"
+    targets = "meets every target" if found.passed else "DOES NOT meet every target"
     say(f"Database: {audited.database}")
-    say(f"{audited.view}, published {audited.published_at:%Y-%m-%d %H:%M %Z}, {verdict}.")
+    say(f"{audited.view}, published {audited.published_at:%Y-%m-%d %H:%M %Z}, {targets}.")
+    say(f"Verdict: {found.verdict}. {_VERDICTS[found.verdict]}")
     say()
     metrics = {
         "Hiding failure": found.hiding_failure,
@@ -87,22 +93,34 @@ def _show(audited: "Audited") -> None:
 
 
 def _patterns(found: "Audit") -> None:
-    patterns = sorted(found.patterns, key=lambda pattern: pattern.met)
+    patterns = sorted(found.patterns, key=lambda pattern: (pattern.met, not pattern.signs))
     rows = [
         (
             itemset(p.items),
             p.support_before,
             p.support_after,
             p.hole_rank,
-            "" if p.met else "MISSED",
+            p.companion_rank,
+            ("EXPOSED" if p.signs else "") if p.met else "MISSED",
         )
         for p in patterns
     ]
     say()
-    table(("Pattern", "Before", "After", "Hole rank", ""), rows)
+    table(("Pattern", "Before", "After", "Hole rank", "Companion rank", ""), rows)
     say()
     for pattern in patterns[:SHOWN]:
+        _exposure(pattern)
+
+
+def _exposure(pattern: "PatternAudit") -> None:
+    if not (pattern.met and pattern.signs):
         say(f"{itemset(pattern.items)}: {pattern.exposure}")
+        return
+    say(f"{itemset(pattern.items)} is exposed:")
+    for sign in pattern.signs:
+        say(f"  - {sign.sentence}")
+    for advice in dict.fromkeys(sign.advice for sign in pattern.signs):
+        say(f"  What to change: {advice}")
 
 
 def _losses(found: "Audit") -> None:

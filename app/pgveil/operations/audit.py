@@ -1,25 +1,31 @@
 """`pgveil audit`: what the published release costs, and what it still shows."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
+
+from psycopg.sql import Composable
 
 from pgveil.auditing.findings import Audit
 from pgveil.auditing.metrics import assess
 from pgveil.catalogue.releases import ReleaseRecord
 from pgveil.database.session import open_session
-from pgveil.dataset.baskets import read_both, read_release
+from pgveil.dataset.audit_inputs import AuditInputs, read_audit_inputs
 from pgveil.dataset.dataset import Dataset
-from pgveil.dataset.items import match_items
+from pgveil.dataset.items import Items, match_items
 from pgveil.dataset.lock import locked
-from pgveil.errors import GuaranteeError, InputError
+from pgveil.errors import InputError
 from pgveil.job.model import Job
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.operations.finding import JobPath, find_job, find_release, refuse_overwriting
 from pgveil.patterns.named_policy import read_policy
+from pgveil.policy import Threshold
 from pgveil.progress import Clock, Listener
+from pgveil.release.view import View
+from pgveil.shape import Column
 from pgveil.sources.load import load
 from pgveil.sources.loader import SnapshotTooOldError
 
@@ -44,30 +50,29 @@ def audit(
     html: str | PathLike[str] | None = None,
     progress: Listener | None = None,
 ) -> Audited:
-    """Judge the view as it stands by the job file's targets. See `findings.passed`."""
+    """Judge the view as it stands by the job file's targets. See `findings.verdict`."""
     clock = Clock(progress)
     spec, location = find_job(job, database)
     named = read_policy(spec)
     if html is not None:
         refuse_overwriting(Path(html), job, spec)
-    threshold = option("support", min_support, parse_threshold) or spec.mining.min_support
+    threshold = option("support", min_support, parse_threshold)
     confidence = option("confidence", min_confidence, parse_percentage)
     with open_session(location) as session:
         view, _ = find_release(session, spec.name)
         with locked(view.dataset.job) as dataset, dataset.transaction():
             view, release = find_release(session, spec.name)  # a run may have ended since
-            has_source = _has_source_of(release, dataset, spec, clock)
+            source = _source_of(release, view.dataset, spec, clock)
+            view = _as_it_stands(view)
             items = match_items(view.dataset, named)
-            change, policy = items.policy_change(release.source_transactions), items.named.policy
+            change = items.policy_change(release.source_transactions)
             with clock.phase("read baskets"):
-                if not has_source:
-                    released, names = read_release(view, items)
-                    raise _moved_on(assess(released, released, names, policy, None))
-                source, released, names = read_both(view, items)
+                rows = view.compose("audit.view_rows")
+                loaded = dataset.field("transaction_items")
+                inputs = read_audit_inputs(items, rows, source or loaded, has_ledger=True)
             name, when = view.full_name(), release.finished_at
     with clock.phase("audit"):
-        confidence = confidence or spec.mining.min_confidence
-        findings = assess(source, released, names, policy, threshold, confidence)
+        findings = _assess(inputs, items, threshold, confidence)
     seconds = round(sum(release.phases.values()), 3)
     if html is not None:
         from pgveil.auditing.page import write_page
@@ -76,25 +81,58 @@ def audit(
             findings, Path(html), job=spec.name, view=name, published_at=when, run_seconds=seconds
         )
     warnings = _warnings(findings, bool(change))
+    if source is not None and findings.rows != release.counts["rows"]:
+        warnings.append(
+            "Newer data has been loaded, so the release's source was rebuilt from the ledger. It "
+            f"has {findings.rows:,} rows where the run read {release.counts['rows']:,}, so the "
+            "costs are approximate. Run the job for exact ones."
+        )
     return Audited(spec.name, session.database, name, when, seconds, warnings, findings)
 
 
-def _has_source_of(release: ReleaseRecord, dataset: Dataset, job: Job, clock: Clock) -> bool:
-    """Whether the loaded source is, or can be made, the one that the release came from."""
-    wanted, source = (release.shape, release.source_digest), dataset.intact_source()
-    if source is None or (source.shape, source.digest) != wanted:
+def audit_rows(items: Items, rows: Composable, *, has_ledger: bool) -> Audit:
+    """Audit a release that is only planned, against the loaded source.
+
+    `rows` has the key, the item and the released columns, under their names in pgveil's tables.
+    With `has_ledger`, the transactions that the last release lacks count as one more night.
+    """
+    source = items.dataset.field("transaction_items")
+    return _assess(read_audit_inputs(items, rows, source, has_ledger=has_ledger), items)
+
+
+def _assess(
+    inputs: AuditInputs,
+    items: Items,
+    min_support: Threshold | None = None,
+    min_confidence: Fraction | None = None,
+) -> Audit:
+    policy, mining = items.named.policy, items.named.job.mining
+    thresholds = min_support or mining.min_support, min_confidence or mining.min_confidence
+    return assess(inputs.source, inputs.release, inputs.names, policy, *thresholds, inputs.details)
+
+
+def _as_it_stands(view: View) -> View:
+    """With the columns that it has now, since someone may have redefined it."""
+    shape = view.dataset.shape
+    described = view.execute("audit.view_columns").description or []
+    columns = tuple(Column(column.name) for column in described[len(shape.stored_row) :])
+    return replace(view, dataset=view.dataset.shaped(replace(shape, columns=columns)))
+
+
+def _source_of(
+    release: ReleaseRecord, dataset: Dataset, job: Job, clock: Clock
+) -> Composable | None:
+    """The rows that the release came from. None if they are the loaded source."""
+    source, is_stale = dataset.intact_source(), release.stale
+    if source is None:  # a crash has emptied it, and the list of pending transactions too
+        is_stale = True
         with suppress(InputError, SnapshotTooOldError), dataset.connection.transaction():
             source = load(dataset, job, clock).source
-    return source is not None and (source.shape, source.digest) == wanted
-
-
-def _moved_on(findings: Audit) -> InputError | GuaranteeError:
-    situation = "The source has moved on since the last run, so the release's cost is unknown."
-    if missed := [pattern.label for pattern in findings.patterns if not pattern.met]:
-        return GuaranteeError(
-            f"The release misses the targets of {', '.join(missed)}. {situation} Run the job."
-        )
-    return InputError(f"{situation} It meets its targets. Run the job, then audit it again.")
+    if source and (source.shape, source.digest) == (release.shape, release.source_digest):
+        return None
+    if is_stale:
+        return dataset.compose("audit.source_from_ledger")
+    return dataset.compose("audit.source_before_pending")
 
 
 def _warnings(findings: Audit, policy_changed: bool) -> list[str]:
@@ -107,5 +145,5 @@ def _warnings(findings: Audit, policy_changed: bool) -> list[str]:
             "edited it. Run the job to mend it."
         )
     if findings.min_support is None:
-        warnings.append("Set mining.min_support for the misses cost, the losses and the exposure.")
+        warnings.append("Set mining.min_support for the misses cost and the losses.")
     return warnings

@@ -1,0 +1,170 @@
+"""A release beside its source, with all that it shows of each transaction, as arrays."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from psycopg import Connection
+from psycopg.sql import SQL, Composable, Identifier
+
+from pgveil.auditing.details import Details
+from pgveil.database.statements import Statements, listed
+from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.items import Items
+from pgveil.mining.arrays import Numbers, joined, offsets
+from pgveil.mining.baskets import Baskets
+
+_FETCHED = 50_000  # transactions at a time
+_QUANTITY = re.compile(r"quant|qty|units|pieces|menge|anzahl|cantidad|aantal", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class AuditInputs:
+    source: Baskets
+    release: Baskets
+    names: list[str]
+    details: Details
+
+
+def read_audit_inputs(
+    items: Items, rows: Composable, source: Composable, *, has_ledger: bool
+) -> AuditInputs:
+    """`rows` has the key, the item and the released columns; `source` has keys and item ids."""
+    dataset = items.dataset
+    constant, quantities = _survey(dataset, rows)
+    values = (dataset.compose("audit.value_of_transaction", column=c) for c in constant.values())
+    negative = [dataset.compose("audit.is_negative", column=column) for column in quantities]
+    ages = dataset.compose("audit.ages") if has_ledger else dataset.compose("audit.no_ages")
+    fields = {
+        "upcoming": rows,
+        "rows": source,
+        "key_table": ages,
+        "columns": listed(values),
+        "conditions": SQL(" OR ").join(negative) if negative else SQL("false"),
+    }
+    gatherer = _Gatherer(items, list(constant))
+    dataset.execute("baskets.in_key_order")
+    for block in _WithFields(dataset, fields).stream("audit.transactions", _FETCHED):
+        gatherer.add(block)
+    dataset.execute("baskets.in_any_order")
+    return gatherer.inputs()
+
+
+def _survey(dataset: Dataset, rows: Composable) -> tuple[dict[str, Identifier], list[Identifier]]:
+    """The columns that describe a whole transaction, and those that may be a line's quantity."""
+    keys = dataset.shape.stored_keys
+    constant = {
+        column.name: stored
+        for stored, column in keys
+        if len(keys) > 1 or column.base_type.startswith(("date", "timestamp"))
+    }
+    named, unnamed = [], []
+    for stored, column in dataset.shape.stored_values:
+        is_constant, is_positive = dataset.row("audit.survey_column", upcoming=rows, column=stored)
+        if is_constant:
+            constant[column.name] = stored
+        if is_positive and _QUANTITY.search(column.name):
+            named.append(stored)
+        elif is_positive and not is_constant:
+            unnamed.append(stored)
+    return constant, named or unnamed
+
+
+@dataclass(frozen=True)
+class _WithFields(Statements):
+    """Gives fields to a statement that is streamed."""
+
+    dataset: Dataset
+    fields: Mapping[str, Composable]
+
+    @property
+    def connection(self) -> Connection[Any]:  # type: ignore[override]
+        return self.dataset.connection
+
+    def field(self, name: str) -> Composable:
+        return self.fields[name] if name in self.fields else self.dataset.field(name)
+
+
+class _ItemNumbers(dict[bytes, int]):
+    """A number for each name as it is met. The spellings of a restrictive item share one."""
+
+    def __init__(self, items: Items) -> None:
+        self._named = items.named
+        self._restrictive = {items.named.identity(name): name for name in items.named.policy.items}
+        self.names = {name: number for number, name in enumerate(items.named.policy.items)}
+
+    def __missing__(self, packed: bytes) -> int:
+        name = packed.decode()
+        name = self._restrictive.get(self._named.identity(name), name)
+        self[packed] = self.names.setdefault(name, len(self.names))
+        return self[packed]
+
+    def of(self, names: Iterable[bytes]) -> Numbers:
+        return np.fromiter(map(self.__getitem__, names), np.int32)
+
+
+class _Rows:
+    """Baskets, gathered a block at a time."""
+
+    def __init__(self) -> None:
+        self._sizes: list[Numbers] = []
+        self._items: list[Numbers] = []
+
+    def add(self, sizes: Sequence[int], items: Numbers) -> None:
+        rows = np.sort((np.arange(len(sizes)) << 32).repeat(sizes) | items)
+        rows = rows[np.diff(rows, prepend=-1) != 0]  # lines and spellings can repeat an item
+        self._sizes.append(np.bincount(rows >> 32, minlength=len(sizes)).astype(np.int32))
+        self._items.append(rows.astype(np.int32))
+
+    def baskets(self, item_count: int) -> Baskets:
+        items, self._items = joined(self._items), []
+        return Baskets(offsets(joined(self._sizes)), items, item_count)
+
+
+class _Gatherer:
+    """Takes the rows of `audit.transactions`."""
+
+    def __init__(self, items: Items, columns: list[str]) -> None:
+        self._numbers = _ItemNumbers(items)
+        self._by_id = self._numbers.of(map(str.encode, items.ids))
+        self._source, self._release, self._returns = _Rows(), _Rows(), _Rows()
+        self._nights: list[Numbers] = []
+        self._columns: dict[str, list[str | None]] = {name: [] for name in columns}
+        self._texts: dict[str | None, str | None] = {}  # so that equal values share their memory
+
+    def add(self, block: list[tuple[Any, ...]]) -> None:
+        ids, released, returned, nights, texts = zip(*block, strict=True)
+        in_source = self._by_id[np.frombuffer(b"".join(ids), ">i4")]
+        self._source.add([len(packed) // 4 for packed in ids], in_source)
+        self._add_names(self._release, released)
+        self._add_names(self._returns, list(map(_only_returned, released, returned)))
+        self._nights.append(np.array([night or 0 for night in nights], np.int32))
+        for place, column in enumerate(self._columns.values()):
+            values = (row[place] if row else None for row in texts)
+            column.extend(self._texts.setdefault(value, value) for value in values)
+
+    def inputs(self) -> AuditInputs:
+        names = list(self._numbers.names)
+        parts = self._source, self._release, self._returns
+        source, release, returns = (rows.baskets(len(names)) for rows in parts)
+        details = Details(self._columns, joined(self._nights), returns)
+        return AuditInputs(source, release, names, details)
+
+    def _add_names(self, rows: _Rows, packed: Sequence[bytes]) -> None:
+        sizes = [basket.count(0) for basket in packed]
+        rows.add(sizes, self._numbers.of(_unpacked(b"".join(packed))))
+
+
+def _only_returned(released: bytes, returned: bytes | None) -> bytes:
+    """The items of one transaction that it returns and does not also buy."""
+    if returned is None:
+        return b""
+    bought = Counter(_unpacked(released)) - Counter(_unpacked(returned))
+    return b"".join(name + b"\0" for name in _unpacked(returned) if name not in bought)
+
+
+def _unpacked(names: bytes) -> list[bytes]:
+    return names.split(b"\0")[:-1]

@@ -1,0 +1,69 @@
+-- What the audit reads. {upcoming} is the release to audit: a view's rows, or those of a plan.
+
+-- name: view_columns
+SELECT * FROM {view} LIMIT 0;
+
+-- name: view_rows
+-- Read through the view, as a reader would: someone may have edited the release.
+(SELECT * FROM {view} AS v ({key}, item{and_values}) WHERE item IS NOT NULL);
+
+-- name: survey_column
+-- From the first lines: is it constant within nearly all transactions, and mostly a positive number?
+SELECT count(*) FILTER (WHERE varies) <= 0.01 * count(*) FILTER (WHERE lines > 1),
+       coalesce(sum(positive) > 0.5 * sum(lines), false)
+FROM (SELECT count(*) AS lines, min(value) <> max(value) AS varies,
+             count(*) FILTER (WHERE value ~ '^ *[0-9.,]*[1-9][0-9.,]* *$') AS positive
+      FROM (SELECT {key}, {column}::text COLLATE "C" AS value
+            FROM {upcoming} AS u LIMIT 100000) AS sample
+      GROUP BY {key}) AS transactions;
+
+-- name: value_of_transaction
+min({column}::text COLLATE "C");
+
+-- name: is_negative
+ltrim({column}::text COLLATE "C") ~ '^-[0-9.,]*[1-9]';
+
+-- name: ages
+-- A run inserts its rows with one statement, so they share an xmin, which freezing keeps.
+(SELECT {key}, max(age(xmin)) AS age FROM {release} GROUP BY {key});
+
+-- name: no_ages
+(SELECT {key}, 0 AS age FROM {transactions} WHERE false);
+
+-- name: transactions
+-- Each one's item ids in the source; its items in the release, each ended by a NUL; those of its
+-- lines that are returns; its night, the last if it is yet to be published; its values as text.
+SELECT coalesce(items, ''), coalesce(released, ''), returned, night, texts
+FROM (SELECT {s.key or r.key}, items, released, returned, night, texts
+      FROM (SELECT {key}, string_agg(int4send(item_id - 1), '') AS items
+            FROM {rows} AS t GROUP BY {key}) AS s
+      FULL JOIN (
+          SELECT u.*, coalesce(-age::bigint, 2147483647) AS night
+          FROM (SELECT {key}, string_agg(textsend(item::text) || '\x00'::bytea, '') AS released,
+                       string_agg(textsend(item::text) || '\x00'::bytea, '')
+                           FILTER (WHERE {conditions}) AS returned,
+                       ARRAY[{columns}]::text[] AS texts
+                FROM {upcoming} AS u GROUP BY {key}) AS u
+          LEFT JOIN {key_table} AS a ON {a.key = u.key}) AS r ON {r.key = s.key}) AS both_sides
+ORDER BY {key};
+
+-- name: source_before_pending
+-- The source of the last run, once newer data is loaded. It differs only in pending transactions,
+-- which then had their published rows and their victims.
+(SELECT {key}, item_id FROM {transaction_items} t
+ WHERE NOT EXISTS (SELECT FROM {pending} p WHERE {p.key = t.key})
+ UNION ALL
+ SELECT {key}, item_id FROM {release of pending} AS r JOIN {items} ON name = item::text COLLATE "C"
+ UNION ALL
+ SELECT {key}, item_id FROM {ledger of pending} AS l
+ WHERE NOT retracted OR EXISTS (
+     SELECT FROM {transaction_items} t WHERE {t.key = l.key} AND t.item_id = l.item_id OFFSET 0));
+
+-- name: source_from_ledger
+-- The same when any loaded transaction may differ: the release, and the victims of the transactions
+-- that had not left.
+(SELECT {key}, item_id FROM {release} JOIN {items} ON name = item::text COLLATE "C"
+ UNION ALL
+ SELECT {key}, item_id FROM {ledger}
+ WHERE NOT retracted
+   AND NOT EXISTS (SELECT FROM {departed} WHERE key_digest = {fragment.key_digest}));
