@@ -90,11 +90,10 @@ item::text COLLATE "C" NOT IN ({ignored});
  JOIN {tmp.restrictive} USING (item_id)
  GROUP BY key_digest HAVING bool_or(is_anchor));
 
--- name: sum_of_numbers
--- Null unless every value is a plain number. Money and a file's text columns count too.
-CASE WHEN bool_and({column}::text COLLATE "C" ~ %(number)s)
-     THEN sum(CASE WHEN {column}::text COLLATE "C" ~ %(number)s THEN {column}::text::numeric END)
-END;
+-- name: as_number
+-- A file's text counts too. Anything but a plain number gives NaN, and so spoils its sum.
+CASE WHEN {column}::text COLLATE "C" ~ %(number)s THEN {column}::text::numeric
+     WHEN {column}::text COLLATE "C" <> '' THEN 'NaN' END;
 
 -- name: key_digest
 -- It is stored, so it must never change.

@@ -85,12 +85,6 @@ SELECT name, count(*), count(*) FILTER (WHERE new), count(*) FILTER (WHERE new A
 FROM {tmp.victims} JOIN {items} USING (item_id)
 GROUP BY name ORDER BY count(*) DESC, name;
 
--- name: lines_by_item
-SELECT name, count(*){and_sums}
-FROM {tmp.victims} v JOIN {items} USING (item_id)
-JOIN {lines} l ON {l.key = v.key} AND l.item_id = v.item_id
-GROUP BY name;
-
 -- name: sample_lines
 -- Whole transactions, from the start of the key's order.
 SELECT dense_rank() OVER (ORDER BY {l.key}){and_texts}

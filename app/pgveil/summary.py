@@ -24,7 +24,7 @@ class ItemEffect:
     item: str = field(repr=False)
     deletions: int
     lines: int
-    sums: dict[str, str] = field(repr=False)  # exact decimals, for each numeric released column
+    sums: dict[str, str] = field(repr=False)  # exact decimals, for each quantity that is released
 
 
 @dataclass(frozen=True)

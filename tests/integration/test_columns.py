@@ -32,7 +32,7 @@ def test_the_owner_sees_what_the_supplier_will_miss(job):
     columns(job, "quantity", "price", "note")
     for summary in (job.plan(), job.run()):
         (victim,) = summary.victims
-        assert (victim.lines, victim.sums) == (2, {"quantity": "5", "price": "0.75"})
+        assert (victim.lines, victim.sums) == (2, {"quantity": "5", "quantity x price": "2.00"})
 
 
 def test_a_changed_or_repeated_line_is_published(job):

@@ -1,13 +1,13 @@
 """What the victims amount to, for the summary."""
 
-from pgveil.database.statements import trailing
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
-from pgveil.guarantees.revealing_columns import NUMBER, find_revealing_columns
+from pgveil.guarantees.revealing_columns import find_revealing_columns
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.result import Decision
 from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.policy import Policy
+from pgveil.release import sums
 from pgveil.summary import ItemEffect, PatternEffect, Summary, sanitization_rate
 
 _SAMPLE = 2_000  # transactions
@@ -94,21 +94,13 @@ def _items(summary: Summary, dataset: Dataset, named: NamedPolicy) -> None:
 
 
 def _lines(dataset: Dataset) -> dict[str, tuple[int, dict[str, str]]]:
-    """For each item, the lines that go and the sums of their numeric columns."""
-    columns = dataset.shape.columns
-    if not columns:
+    """For each item, the lines that go and the sums of their quantities."""
+    if not dataset.shape.columns:
         return {}
-    sums = trailing(
-        dataset.compose("fragment.sum_of_numbers", column=column.stored_as) for column in columns
-    )
+    totals = sums.of_rows(dataset, sums.quantities(dataset), dataset.field("tmp.victims"))
     return {
-        name: (
-            lines,
-            {c.name: f"{t:f}" for c, t in zip(columns, totals, strict=True) if t is not None},
-        )
-        for name, lines, *totals in dataset.execute(
-            "victims.lines_by_item", {"number": NUMBER}, and_sums=sums
-        )
+        item: (total.lines, {name: f"{t:f}" for name, t in total.sums.items() if t is not None})
+        for item, total in totals.items()
     }
 
 

@@ -1,0 +1,58 @@
+"""Lines, units and money, added up for each item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from psycopg.sql import SQL, Composable
+
+from pgveil.database.statements import trailing
+from pgveil.dataset.dataset import Dataset
+from pgveil.guarantees.revealing_columns import NUMBER
+from pgveil.release.quantities import Quantity, find_quantities
+from pgveil.shape import Column
+
+_SAMPLE = 2_000  # transactions
+_NUMERIC = ("smallint", "integer", "bigint", "numeric", "real", "double precision", "money")
+
+
+@dataclass(frozen=True)
+class Total:
+    lines: int
+    sums: dict[str, Decimal | None]  # by the quantity's name; None if a value is no number
+
+
+def quantities(dataset: Dataset) -> list[Quantity]:
+    if not dataset.shape.columns:
+        return []
+    sample = dataset.execute("facts.sample_lines", {"transactions": _SAMPLE})
+    return find_quantities(dataset.shape.columns, sample.fetchall())
+
+
+def of_rows(dataset: Dataset, wanted: Sequence[Quantity], rows: Composable) -> dict[str, Total]:
+    """Over the source's lines for a relation of keys and item ids."""
+    return _totals(dataset, "facts.withheld_by_item", wanted, rows=rows)
+
+
+def _totals(
+    dataset: Dataset, statement: str, wanted: Sequence[Quantity], **relation: Composable
+) -> dict[str, Total]:
+    and_sums = trailing(_sum(dataset, quantity) for quantity in wanted)
+    found = dataset.execute(statement, {"number": NUMBER}, and_sums=and_sums, **relation)
+    return {
+        item: Total(
+            lines, {q.name: t if t.is_finite() else None for q, t in zip(wanted, sums, strict=True)}
+        )
+        for item, lines, *sums in found
+    }
+
+
+def _sum(dataset: Dataset, quantity: Quantity) -> Composable:
+    product = SQL(" * ").join(_as_number(dataset, column) for column in quantity.columns)
+    return SQL("coalesce(sum({}), 0)").format(product)
+
+
+def _as_number(dataset: Dataset, column: Column) -> Composable:
+    if column.base_type in _NUMERIC:
+        return column.stored_as + SQL("::numeric")
+    return dataset.compose("fragment.as_number", column=column.stored_as)
