@@ -24,6 +24,7 @@ from pgveil.operations.finding import JobPath, find_job, find_release, refuse_ov
 from pgveil.patterns.named_policy import read_policy
 from pgveil.policy import Threshold
 from pgveil.progress import Clock, Listener
+from pgveil.release.facts import published_facts
 from pgveil.release.view import View
 from pgveil.shape import Column
 from pgveil.sources.load import load
@@ -70,16 +71,11 @@ def audit(
                 rows = view.compose("audit.view_rows")
                 loaded = dataset.field("transaction_items")
                 inputs = read_audit_inputs(items, rows, source or loaded, has_ledger=True)
+            facts = None if html is None else published_facts(view)
             name, when = view.full_name(), release.finished_at
     with clock.phase("audit"):
         findings = _assess(inputs, items, threshold, confidence)
     seconds = round(sum(release.phases.values()), 3)
-    if html is not None:
-        from pgveil.auditing.page import write_page
-
-        write_page(
-            findings, Path(html), job=spec.name, view=name, published_at=when, run_seconds=seconds
-        )
     warnings = _warnings(findings, bool(change))
     if source is not None and findings.rows != release.counts["rows"]:
         warnings.append(
@@ -87,6 +83,10 @@ def audit(
             f"has {findings.rows:,} rows where the run read {release.counts['rows']:,}, so the "
             "costs are approximate. Run the job for exact ones."
         )
+    if html is not None and facts:
+        from pgveil.auditing.page import Published, write_page
+
+        write_page(findings, facts, Published(spec.name, when, seconds, warnings), Path(html))
     return Audited(spec.name, session.database, name, when, seconds, warnings, findings)
 
 

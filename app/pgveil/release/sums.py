@@ -34,6 +34,17 @@ def of_rows(dataset: Dataset, wanted: Sequence[Quantity], rows: Composable) -> d
     return _totals(dataset, "facts.withheld_by_item", wanted, rows=rows)
 
 
+def of_ledger(dataset: Dataset) -> dict[str, Total]:
+    """The ledger knows no lines, so each victim counts as one."""
+    return {item: Total(rows, {}) for item, rows in dataset.execute("facts.ledger_by_item")}
+
+
+def of_release(
+    dataset: Dataset, wanted: Sequence[Quantity], release: Composable
+) -> dict[str, Total]:
+    return _totals(dataset, "facts.released_by_item", wanted, upcoming=release)
+
+
 def _totals(
     dataset: Dataset, statement: str, wanted: Sequence[Quantity], **relation: Composable
 ) -> dict[str, Total]:

@@ -3,11 +3,16 @@ import shutil
 import stat
 from dataclasses import replace
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from pgveil.auditing.page import PATTERNS_SHOWN, write_page
+from pgveil.auditing.cut_plot import NAMED
+from pgveil.auditing.facts import DateSpan, Facts, Shortfall, Withheld
+from pgveil.auditing.findings import CutAudit, Sign
+from pgveil.auditing.page import PATTERNS_SHOWN, Planned, Published, write_page
+from pgveil.errors import Hold
 from support.audits import audit_of
 
 pytestmark = pytest.mark.slow  # these start a browser
@@ -31,11 +36,31 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
-def write(audit, path, job="supplier"):
-    published_at = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
-    write_page(
-        audit, path, job=job, view=f"released.{job}", published_at=published_at, run_seconds=1.5
-    )
+NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
+
+
+def shortfall(*figures):
+    return Shortfall(*(Withheld(Decimal(part), Decimal(whole)) for part, whole in figures))
+
+
+FACTS = Facts(
+    view="released.supplier",
+    readers=("supplier_ro",),
+    columns=("order_id", "product", "quantity", "price", "placed"),
+    dates=(DateSpan("placed", "2029-01-01", "2029-12-31"),),
+    units_from="quantity",
+    money_from="quantity x price",
+    released_lines=9_953,
+    total=shortfall((47, 10_000), (90, 20_000), ("1234.5", 100_000)),
+    products={
+        "diapers": shortfall((43, 100), (80, 200), (1200, 3000)),
+        "beer": shortfall((4, 400), (10, 900), ("34.5", 3000)),
+    },
+)
+
+
+def write(audit, path, facts=FACTS, occasion=None, job="supplier"):
+    write_page(audit, facts, occasion or Published(job, NOW, run_seconds=1.5), path)
 
 
 @pytest.fixture
@@ -55,10 +80,19 @@ def show(browser, tmp_path):
     assert requests == [path.as_uri()]
 
 
-def hidden(first="beer", second="diapers", min_support=20):
+def holed(first="beer", second="diapers", min_support=20):
     source = [[first, second, "milk"]] * 200 + [["milk"]] * 200
     release = [[first, "milk"], [second]] * 100 + [["milk"]] * 200
     return audit_of(source, release, [[first, second]], min_support=min_support)
+
+
+def with_findings(audit, *, signs=(), cuts=()):
+    pattern = replace(audit.patterns[0], signs=tuple(signs), cuts=tuple(cuts))
+    return replace(audit, verdict="exposed" if signs else "hidden", patterns=(pattern,))
+
+
+def cut(value, deviations, dimension="store"):
+    return CutAudit(dimension, value, 100 + 10 * deviations, 100.0, deviations, abs(deviations) > 4)
 
 
 def overflows(page):
@@ -66,18 +100,72 @@ def overflows(page):
 
 
 def test_the_verdict_comes_first_and_the_signature_last(show):
-    page = show(hidden())
+    page = show(with_findings(holed()))
 
     headings = page.locator("h2").all_inner_texts()
-    assert headings[0] == "Passed: the secret pattern is hidden"
+    assert headings[0] == "Hidden: no search points at the secret pattern"
     assert "owner" in headings[-1]
     assert page.inner_text("body").startswith("CONFIDENTIAL")
-    assert "could guess 1 hidden pattern" in page.inner_text("#verdict")
     assert "approve sharing released.supplier" in page.inner_text("#signature")
     assert page.locator("#metrics .state").all_inner_texts() == [
         *["0%", "20%", "0%", "100%", "37.5%"],
         "1.5 s",
     ]
+
+
+def test_an_exposed_page_does_not_look_like_a_pass(show):
+    audit = holed()
+    page = show(audit)
+
+    assert page.inner_text("#verdict h2").startswith("Exposed: a partner could work out")
+    for sign in audit.patterns[0].signs:
+        assert sign.sentence in page.inner_text("#signs")
+        assert sign.advice in page.inner_text("#advice")
+    assert page.locator(".good").count() == 0
+    text = page.inner_text("body")
+    assert [word for word in ("Passed", "Blends in", "Hidden", "approve") if word in text] == []
+
+
+def test_the_headline_is_the_worst_hit_product(show):
+    page = show(holed())
+
+    assert page.inner_text("#headline h2") == "43% of diapers lines are withheld"
+    assert page.locator("#headline .tiles b").all_inner_texts()[:3] == ["47", "90", "1,234.50"]
+    for fact in ("supplier_ro", "released.supplier", "quantity, price", "2029-01-01 to 2029-12-31"):
+        assert fact in page.inner_text("#facts")
+
+
+def test_a_plan_says_that_nothing_is_out_and_lists_its_holds(show):
+    hold = Hold("loosened", "A pattern is loosened.", "That is gin + tonic.")
+    page = show(holed(), occasion=Planned("shop", NOW, holds=[hold], approval="c0de"))
+
+    assert "Nothing has gone out yet" in page.inner_text("header")
+    assert "A pattern is loosened. That is gin + tonic." in page.inner_text("#holds")
+    assert "--approve c0de" in page.inner_text("#holds")
+    assert "would be withheld" in page.inner_text("#headline")
+
+
+def test_cuts_that_stand_out_are_named_and_lie_outside_the_band(show):
+    cuts = [cut("1", -2), cut("2", 12), cut("3", -6), cut("May", 2, "month")]
+    page = show(with_findings(holed(), cuts=cuts))
+
+    def centres(selector):
+        boxes = (one.bounding_box() for one in page.locator(f"#cuts {selector}").all())
+        return [box["x"] + box["width"] / 2 for box in boxes]
+
+    (middle,), half = centres(".band"), page.locator(".band").bounding_box()["width"] / 2
+    deviations = [3 * (x - middle) / half for x in centres(".out") + centres("circle")]
+    assert deviations == pytest.approx([12, -6, 2, -2], rel=0.05)
+    assert page.locator("#cuts .named text").all_text_contents() == [
+        *["store: 2", "220 seen, 100 expected"],
+        *["store: 3", "40 seen, 100 expected"],
+    ]
+
+
+def test_thousands_of_cuts_make_a_small_plot(show):
+    page = show(with_findings(holed(), cuts=[cut(str(n), n % 21 - 10) for n in range(5_000)]))
+    assert page.locator("#cuts .named").count() == NAMED
+    assert page.locator("#cuts circle, #cuts .out").count() < 100
 
 
 def test_bars_are_to_scale(show):
@@ -90,7 +178,7 @@ def test_bars_are_to_scale(show):
 def test_an_edited_release_fails_and_cannot_be_approved(show):
     page = show(audit_of(["ac", "c"], ["abc", "c"], ["ab"], min_support=1))
 
-    assert "Failed: 1 of 1 secret pattern is not hidden" in page.inner_text("#verdict")
+    assert "Failed: the secret pattern is not hidden" in page.inner_text("#verdict")
     assert "1 row that the source lacks" in page.inner_text("#verdict")
     assert "False itemset" in page.inner_text("#losses")
     assert "approve" not in page.inner_text("#signature")
@@ -107,40 +195,55 @@ def test_an_edited_release_fails_and_cannot_be_approved(show):
     ],
 )
 def test_names_stay_text(show, name):
-    page = show(hidden(first=name), job=name)
+    audit = with_findings(holed(name), signs=[Sign("cut", name, name)], cuts=[cut(name, 9, name)])
+    facts = replace(FACTS, view=name, readers=(name,), columns=(name,), units_from=name)
+    facts = replace(facts, dates=(DateSpan(name, "", ""),), products={name: FACTS.total})
+    planned = Planned(name, NOW, holds=[Hold("audience", name)], options=[name], warnings=[name])
+    page = show(audit, facts=facts, occasion=planned)
 
-    assert name in page.locator("#patterns .item").all_inner_texts()
-    assert page.title() == f"Confidential: audit of {name}"
+    for part in ("#patterns", "#headline", "#facts", "#deletions", "#signs", "#advice", "#holds"):
+        assert name in page.inner_text(part)
+    assert page.title() == f"Confidential: plan for {name}"
     assert page.locator("script, img, link, [onerror]").count() == 0
 
 
 def test_characters_that_would_reverse_the_text_are_spelled_out(show):
-    assert "a<U+202E>b" in show(hidden(first="a\u202eb")).inner_text("#patterns")
+    assert "a<U+202E>b" in show(holed(first="a\u202eb")).inner_text("#patterns")
 
 
 @pytest.mark.parametrize("width", [400, 1200])
 def test_long_names_fit_the_page(show, width):
-    page = show(hidden("W" * 500, "乳" * 500), job="j" * 63)
+    audit = with_findings(holed("W" * 500, "乳" * 500), cuts=[cut("W" * 500, 9)])
+    facts = replace(FACTS, columns=("c" * 63,) * 9, products={"W" * 500: FACTS.total})
+    page = show(audit, facts=facts, job="j" * 63)
     page.set_viewport_size({"width": width, "height": 800})
     assert not overflows(page)
 
 
 def test_of_10_000_patterns_the_one_that_fails_is_shown_first(show):
-    audit = hidden()
+    audit = holed()
     failing = replace(audit.patterns[0], items=("gin", "tonic"), met=False, support_before=1)
-    page = show(replace(audit, passed=False, patterns=(*audit.patterns * 9_999, failing)))
+    page = show(
+        replace(audit, passed=False, verdict="failed", patterns=(*audit.patterns * 9_999, failing))
+    )
 
     rows = page.locator("#patterns tbody tr").all_inner_texts()
     assert len(rows) == PATTERNS_SHOWN
     assert "tonic" in rows[0]
     assert "Failed: 1 of 10,000" in page.inner_text("#verdict")
-    assert 1 < page.pdf(format="A4").count(b"/Type /Page\n") <= 6
+    assert 1 < page.pdf(format="A4").count(b"/Type /Page\n") <= 10
 
 
 def test_without_min_support_the_page_says_what_was_not_measured(show):
-    page = show(hidden(min_support=None))
+    page = show(with_findings(holed(min_support=None)))
     assert "Not measured" in page.inner_text("#losses")
-    assert "Not examined" in page.inner_text("#exposure")
+
+
+def test_a_pattern_that_a_search_left_out_is_not_called_safe(show):
+    audit = with_findings(holed())
+    page = show(replace(audit, patterns=(replace(audit.patterns[0], examined=False),)))
+    assert "Not fully examined" in page.inner_text("#exposure")
+    assert "did not cover the secret pattern" in page.inner_text("#verdict")
 
 
 def test_the_file_is_private_even_if_it_was_not_before(tmp_path):
@@ -148,7 +251,7 @@ def test_the_file_is_private_even_if_it_was_not_before(tmp_path):
     path.write_text("old")
     path.chmod(0o644)
 
-    write(hidden(), path)
+    write(holed(), path)
 
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert path.read_text("utf-8").lstrip().startswith("<!doctype html>")
