@@ -1,6 +1,7 @@
 """`pgveil run` and `pgveil plan`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -9,7 +10,7 @@ import pgveil
 from pgveil.cli import summaries
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json, LogSql
-from pgveil.cli.terminal import ask, can_ask, note_holds, progress
+from pgveil.cli.terminal import ask, can_ask, note, note_holds, progress
 from pgveil.errors import HeldError
 from pgveil.summary import Summary
 
@@ -62,6 +63,7 @@ def plan(
     strategy: Annotated[str | None, Option(help="In place of hide.strategy.")] = None,
     compare: Annotated[bool, Option("--compare", help="Try every strategy.")] = False,
     start_over: Annotated[bool, Option("--start-over", help="Plan as if no ledger.")] = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page to sign.")] = None,
     show_names: Annotated[bool, Option("--show-names/--no-names", help="Name items.")] = True,
     as_json: Json = False,
 ) -> None:
@@ -75,6 +77,9 @@ def plan(
                 strategy=strategy,
                 compare=compare,
                 start_over=start_over,
+                html=html,
                 progress=listener,
             )
         summaries.show(summary, as_json, show_names)
+        if html:
+            note(f"Wrote {html}. It names the patterns: keep it confidential.")

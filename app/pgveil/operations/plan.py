@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from pgveil.guarantees.ledger_fits import previous_release
 from pgveil.guarantees.readers import check_publications
 from pgveil.hiding.planner.result import Decision
 from pgveil.hiding.strategies.registry import STRATEGIES
-from pgveil.operations.finding import JobPath, find_job
+from pgveil.operations.finding import JobPath, find_job, refuse_overwriting
 from pgveil.operations.planning import Planning
 from pgveil.operations.run import blank_summary
 from pgveil.patterns.named_policy import read_policy
@@ -34,6 +35,7 @@ def plan(
     strategy: str | None = None,
     compare: bool = False,
     start_over: bool = False,
+    html: str | PathLike[str] | None = None,
     progress: Listener | None = None,
 ) -> Summary:
     """What `run` would do. It refreshes the loaded source, never the ledger or the release."""
@@ -41,13 +43,21 @@ def plan(
     threshold = None if below is None else str(below)
     spec, location = find_job(job, database, below=threshold, strategy=strategy)
     named = read_policy(spec)
+    if html is not None:
+        refuse_overwriting(Path(html), job, spec)
     with open_session(location) as session, locked(jobs.register(session, spec.name)) as dataset:
         with loading(dataset, spec, clock, start_over=start_over) as loaded:
             previous = None if start_over else previous_release(loaded, may_retype=False)
         review = Review(named, Path(job).resolve(), loaded, last_release(dataset.job), start_over)
         summary = replace(blank_summary(review), holds=review.holds_of_job(claim=False))
         with dataset.transaction(start_over=start_over, keep=False):
-            _try_strategies(Planning(review, previous, clock), summary, compare, clock)
+            planning = Planning(review, previous, clock)
+            _try_strategies(planning, summary, compare, clock)
+            if html is not None:
+                from pgveil.operations.plan_page import write_plan_page
+
+                with clock.phase("audit"):
+                    write_plan_page(Path(html), review, planning.items, summary, below, strategy)
         summary.warnings += check_publications(dataset)
     if previous and (compare or strategy or below):
         summary.warnings.append(
