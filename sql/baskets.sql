@@ -26,7 +26,8 @@ LEFT JOIN (
     LEFT JOIN {tmp.victims} v ON {v.key = t.key} AND v.item_id = t.item_id
     WHERE EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key})
     GROUP BY {t.key}) AS earlier ON {earlier.key = source.key}
-LEFT JOIN {sensitive_transactions} s ON {s.key = source.key};
+LEFT JOIN {sensitive_transactions} s ON {s.key = source.key}
+ORDER BY {source.key};
 
 -- name: released_names
 -- Read through the view, as a reader would: someone may have edited the release.

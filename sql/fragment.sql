@@ -179,6 +179,31 @@ patterns AS (
     GROUP BY items
 );
 
+-- name: numbered
+-- The source's transactions, numbered from 0 in the key's order.
+(SELECT {key}, (row_number() OVER (ORDER BY {key}) - 1)::integer AS number FROM {transactions});
+
+-- name: cuts_of_column
+-- A transaction's two cuts by one column: a date's month and weekday, or else the value and nothing.
+CASE WHEN {text} ~ '^[1-9]\d\d\d-\d\d-\d\d(?!\d)'
+     THEN ARRAY[left({text}, 7), date_part('dow',
+         make_date(left({text}, 4)::integer, 1, 1) + make_interval(
+             months => substr({text}, 6, 2)::integer - 1,
+             days => substr({text}, 9, 2)::integer - 1))::text]
+     ELSE ARRAY[coalesce({text}, ''), NULL] END;
+
+-- name: least_text
+min(t.{column}::text COLLATE "C");
+
+-- name: new_transactions
+-- Those of which no reader has seen a row.
+(SELECT {key} FROM {pending} p
+ WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = p.key})
+   AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE {k.key = p.key}));
+
+-- name: no_transactions
+(SELECT {key} FROM {pending} LIMIT 0);
+
 -- name: packed_source
 -- Each transaction's items as 32-bit numbers.
 SELECT {key}, string_agg(int4send(item_id - 1), '') AS items

@@ -59,3 +59,55 @@ LEFT JOIN counts side ON side.items = t.antecedent
 GROUP BY pattern, p.support
 ORDER BY pattern;
 RESET enable_nestloop;
+
+-- name: gather_cuts
+-- Each transaction to come, with its restrictive items and its cut in each dimension. The
+-- key_table has this night's new transactions.
+SET LOCAL enable_hashagg = off;
+CREATE UNLOGGED TABLE {tmp.divided} AS
+SELECT coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
+       ARRAY[((row_number() OVER (ORDER BY {t.key}) - 1) * 4 / count(*) OVER ())::text,
+             ((row_number() OVER (ORDER BY {t.key}) - 1) * 16 / count(*) OVER ())::text,
+             bool_or(n.key_1 IS NOT NULL)::text]
+       {and_cuts} AS cuts
+FROM {upcoming} AS t
+LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, number)
+    ON name = t.item::text COLLATE "C"
+LEFT JOIN {key_table} AS n ON {n.key = t.key}
+GROUP BY {t.key};
+RESET enable_hashagg;
+
+-- name: judge_cuts
+-- The patterns with a chance target that are far from chance in some cut, whichever item is set
+-- against the rest.
+SET LOCAL enable_nestloop = off;
+WITH {fragment.recount_itemsets}, cells AS MATERIALIZED (
+    SELECT * FROM (
+        SELECT items, generate_subscripts(cuts, 1) AS dimension, unnest(cuts) AS cut, times
+        FROM (SELECT items, cuts, count(*) AS times FROM {tmp.divided} GROUP BY items, cuts) AS d
+    ) AS c WHERE cut IS NOT NULL
+), sizes AS (
+    SELECT dimension, cut, sum(times)::float8 AS n FROM cells GROUP BY dimension, cut
+), held AS MATERIALIZED (
+    SELECT i.items, dimension, cut, sum(times)::float8 AS support
+    FROM (SELECT *, unnest(items) AS rarest, generate_subscripts(items, 1) AS place FROM cells) b
+    JOIN itemsets i USING (rarest)
+    WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+    GROUP BY i.items, dimension, cut
+), compared AS (
+    SELECT pattern, y, cardinality(chance.items) AS length, coalesce(whole.support, 0) AS observed,
+           one.support * rest.support / n AS expected,
+           (1 - one.support / n) * (1 - rest.support / n) AS dispersion
+    FROM chance
+    JOIN held rest ON rest.items = array_remove(chance.items, y)
+    JOIN held one ON (one.items, one.dimension, one.cut) = (ARRAY[y], rest.dimension, rest.cut)
+    JOIN sizes ON (sizes.dimension, sizes.cut) = (rest.dimension, rest.cut)
+    LEFT JOIN held whole
+        ON (whole.items, whole.dimension, whole.cut) = (chance.items, rest.dimension, rest.cut)
+)
+SELECT pattern FROM compared
+WHERE expected >= %(least_expected)s
+  AND abs(observed - expected) > %(deviations)s * sqrt(expected * dispersion) + 1
+GROUP BY pattern, length HAVING count(DISTINCT y) = length
+ORDER BY pattern;
+RESET enable_nestloop;

@@ -80,6 +80,17 @@ FROM unnest(%(ranks)s::integer[], %(item_ids)s::integer[], %(retracted)s::intege
 JOIN {sensitive_transactions} USING (rank);
 ANALYZE {tmp.victims};
 
+-- name: add_elsewhere
+-- Victims of "chance" in new transactions that hold no pattern, in every spelling.
+INSERT INTO {tmp.victims}
+SELECT {n.key}, item_id, false, true
+FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
+JOIN {fragment.numbered} AS n USING (number)
+JOIN {tmp.restrictive} r USING (item)
+WHERE EXISTS (SELECT FROM {transaction_items} t WHERE {t.key = n.key} AND t.item_id = r.item_id OFFSET 0)
+  AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = n.key} AND v.item_id = r.item_id);
+ANALYZE {tmp.victims};
+
 -- name: by_item
 SELECT name, count(*), count(*) FILTER (WHERE new), count(*) FILTER (WHERE new AND retracted)
 FROM {tmp.victims} JOIN {items} USING (item_id)

@@ -6,9 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.keepable import MiningInputs
-from pgveil.hiding.planner.inputs import PlannerInputs, RowState, ScopeCounts
+from pgveil.hiding.planner.inputs import KNOWN, PlannerInputs, RowState, ScopeCounts
 from pgveil.mining.baskets import Baskets
+from pgveil.mining.cuts import by_column
 from pgveil.policy import Confidence, Count, Pattern, Policy, Share
 from support.naive_scs import item_order
 
@@ -30,7 +32,9 @@ class Case:
         """The decision's victims as (position of the basket, item) pairs."""
         names = self.inputs.policy.items
         rows = zip(decision.transactions.tolist(), decision.items.tolist(), strict=True)
-        return {(self.sensitive[transaction], names[item]) for transaction, item in rows}
+        others = decision.elsewhere.transactions.tolist(), decision.elsewhere.items.tolist()
+        found = [(self.sensitive[transaction], item) for transaction, item in rows]
+        return {(position, names[item]) for position, item in (*found, *zip(*others, strict=True))}
 
 
 def without(baskets, rows):
@@ -104,6 +108,26 @@ def make_case(baskets, policy, states=None, min_support=None, seed=b"seed"):
     return Case(inputs, sensitive)
 
 
+def make_chance(case, baskets, states=None, columns=None):
+    """`columns` maps a name to a value for each basket. One with a published row is not new."""
+    states, policy = states or {}, case.inputs.policy
+    hidden = [row for row, state in states.items() if state == RowState.HIDDEN]
+    names = sorted(set(policy.items).union(*baskets))
+    source, remaining = (_baskets(one, names) for one in (baskets, without(baskets, hidden)))
+    is_new = np.ones(len(baskets), np.bool_)
+    is_new[[t for (t, _), state in states.items() if state & KNOWN]] = False
+    dimensions = [one for pair in (columns or {}).items() for one in by_column(*pair)]
+    items = _numbers([names.index(name) for name in policy.items])
+    return ChanceInputs(source, remaining, _numbers(case.sensitive), items, is_new, dimensions)
+
+
+def _baskets(baskets, names):
+    numbers = {name: number for number, name in enumerate(names)}
+    return Baskets.of(
+        [[numbers[item] for item in sorted(basket)] for basket in baskets], len(names)
+    )
+
+
 def _numbers(values):
     return np.array(values, np.int32)
 
@@ -133,13 +157,7 @@ def _counts(baskets, policy, sensitive):
 
 def _mining(baskets, policy, sensitive, min_support):
     names = sorted(set(policy.items).union(*baskets))
-    numbers = {name: number for number, name in enumerate(names)}
-    arrays = Baskets(
-        np.cumsum([0, *map(len, baskets)], dtype=np.int64),
-        _numbers([numbers[item] for basket in baskets for item in sorted(basket)]),
-        len(names),
-    )
-    restrictive = _numbers([numbers[name] for name in policy.items])
+    arrays, restrictive = _baskets(baskets, names), _numbers(list(map(names.index, policy.items)))
     least = min_support if isinstance(min_support, int) else min_support.among(len(baskets))
     is_share = isinstance(min_support, Share)
     return MiningInputs(arrays, least, _numbers(sensitive), restrictive, is_share)

@@ -9,6 +9,7 @@ import numpy as np
 from pgveil.database.statements import Statements
 from pgveil.dataset.items import Items
 from pgveil.hiding.keepable import MiningInputs
+from pgveil.hiding.planner.result import Decision
 from pgveil.mining.arrays import Numbers, offsets
 from pgveil.mining.baskets import Baskets
 from pgveil.policy import Share, Threshold
@@ -28,6 +29,11 @@ class SourceBaskets:
     names: list[str]
     transactions: Numbers
     items: Numbers
+
+    def less(self, decision: Decision) -> Baskets:
+        """What the release would hold."""
+        victims = decision.by_basket(self.transactions)
+        return self.remaining.without(victims.transactions, self.items[victims.items])
 
     def mining_inputs(self, threshold: Threshold) -> MiningInputs:
         least, is_share = threshold.among(len(self.source)), isinstance(threshold, Share)

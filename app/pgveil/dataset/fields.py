@@ -15,7 +15,7 @@ TABLES = (
 SCRATCH_TABLES = (
     *("query", "spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
     *("rewritten", "restrictive", "itemsets", "victims", "known", "candidates", "found", "counted"),
-    *("touched", "staged", "recounted", "differing"),
+    *("touched", "staged", "recounted", "divided", "differing"),
 )
 INDEXES = ("lines_by_row", "release_by_row", "release_by_item")
 

@@ -93,9 +93,14 @@ class LookupArrays:
                 states = united.states[united.ranks.searchsorted(ranks)]
                 flags = states & KNOWN > 0, states != RowState.RETRACTED
                 rows.append(np.stack([ranks, np.full_like(ranks, item_id), *flags]))
-        arrays = (f"{{{str(values)[1:-1]}}}" for values in np.hstack(rows).tolist())
+        arrays = map(_literal, np.hstack(rows).tolist())
         names = "ranks", "item_ids", "retracted", "new"
         self._dataset.execute("victims.add_chosen", dict(zip(names, arrays, strict=True)))
+        if elsewhere := decision.elsewhere:
+            chosen_rows = {"numbers": elsewhere.transactions, "items": elsewhere.items}
+            self._dataset.execute(
+                "victims.add_elsewhere", {k: _literal(v.tolist()) for k, v in chosen_rows.items()}
+            )
 
     def _mark_earlier_rows(self) -> None:
         marks = [
@@ -137,6 +142,11 @@ class LookupArrays:
         baskets = self._dataset.compose(fragment)
         counted = self._dataset.execute("lookup.count_itemsets", scope, baskets=baskets)
         return {tuple(items): count for items, count in counted}
+
+
+def _literal(numbers: list[int]) -> str:
+    """The text of an integer[], which is far quicker to send than a list."""
+    return f"{{{str(numbers)[1:-1]}}}"
 
 
 def _integers(sent: bytes | None) -> Numbers:

@@ -57,6 +57,7 @@ class LossCounter:
 
     mining: MiningInputs
     patterns: list[Itemset]
+    transactions: Numbers  # the basket of each transaction that may have a victim
 
     @cached_property
     def itemsets(self) -> Itemsets:
@@ -67,17 +68,17 @@ class LossCounter:
         restrictive[mining.items] = True
         exposed = frequent.count_of(restrictive) > 0
         few_to_spare = frequent.supports - mining.min_support - mining.drift < len(
-            mining.transactions
+            self.transactions
         )
         has_pattern = Lattice(frequent).containing(Itemsets.uncounted(patterns))
         return frequent.select(exposed & few_to_spare & ~has_pattern)
 
     @cached_property
     def _sensitive(self) -> Baskets:
-        return self.mining.baskets.select(self.mining.transactions)
+        return self.mining.baskets.select(self.transactions)
 
     def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
-        """The sensitive transactions without these rows."""
+        """The transactions without these rows."""
         return self._sensitive.without(transactions, self.mining.items[items])
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:

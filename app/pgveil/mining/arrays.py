@@ -72,6 +72,11 @@ def find(keys: Integers, wanted: Integers) -> NDArray[np.int64]:
     return np.where(keys.take(places, mode="clip") == wanted, places, -1)
 
 
+def common(few: Numbers, many: Numbers) -> Numbers:
+    """The numbers that are in both of two rising arrays."""
+    return few[find(many, few) >= 0]
+
+
 def joined(arrays: Iterable[Numbers]) -> Numbers:
     return np.concatenate([np.empty(0, np.int32), *arrays], dtype=np.int32)
 

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.mining.arrays import Integers, Mask, blocks, offsets, places_of, ranges
+from pgveil.mining.arrays import Integers, Mask, Numbers, blocks, offsets, places_of, ranges
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,13 @@ class Baskets:
         items = np.flatnonzero(supports >= min_support)
         items = items[np.argsort(supports[items], kind="stable")]
         return items, supports[items]
+
+    def holders(self, items: Integers) -> list[Numbers]:
+        """For each of the items, the baskets that hold it, rising."""
+        rows = self.only_items(items)
+        numbers = np.arange(len(self), dtype=np.int32).repeat(rows.sizes)
+        by_item = numbers[np.argsort(rows.items, kind="stable")]
+        return np.split(by_item, offsets(rows.item_supports())[1:])[:-1]
 
     def between(self, first: int, last: int) -> "Baskets":
         starts = self.starts[first : last + 1]

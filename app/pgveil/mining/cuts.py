@@ -34,10 +34,11 @@ def by_column(name: str, values: Sequence[str | None]) -> list[Dimension]:
     cuts = np.fromiter((numbers.setdefault(v, len(numbers)) for v in values), np.int32, len(values))
     whole = Dimension(name, cuts, [value or "none" for value in numbers])
     days = [_day(value) for value in numbers]
-    if not any(days) or any(value and not day for value, day in zip(numbers, days, strict=True)):
+    if not any(days):
         return [whole]
-    months = [f"{day:%Y-%m}" if day else None for day in days]
-    weekdays = [calendar.day_name[day.weekday()] if day else None for day in days]
+    dated = list(zip(days, numbers, strict=True))  # a value that is no date stays a cut of its own
+    months = [f"{day:%Y-%m}" if day else value for day, value in dated]
+    weekdays = [calendar.day_name[day.weekday()] if day else value for day, value in dated]
     coarser = by_column(f"{name}, by month", months) + by_column(f"{name}, by weekday", weekdays)
     return [Dimension(one.name, one.cuts[cuts], one.labels) for one in coarser]
 

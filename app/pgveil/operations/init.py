@@ -29,9 +29,10 @@ name = {name}  # the view is released.<name>
 {source}
 
 [hide]
-# 1 removes every occurrence. A count or "0.1%" keeps a pattern under that. "chance" leaves no mark.
-below = 1
-strategy = "scs"  # or "preserve", which keeps the most other patterns, or "fewest"
+# "chance" makes the items look unrelated. A count or "0.1%" keeps a pattern under that, and 1
+# removes every occurrence, but a reader can often tell what those have hidden.
+below = "chance"
+strategy = "preserve"  # loses the fewest other itemsets; or "scs", the paper's, or "fewest"
 patterns = [
   # ["beer", "diapers"],
 ]

@@ -82,9 +82,9 @@ def _try_strategies(planning: Planning, summary: Summary, compare: bool, clock: 
             lost = _count_lost(planning, decisions, summary)
     summary.lost_itemsets = lost.get(summary.strategy)
     if compare:
-        earlier = summary.deletions - len(decisions[summary.strategy].items)
+        earlier = summary.deletions - decisions[summary.strategy].deletions
         summary.comparison = [
-            Trial(name, earlier + len(decision.items), lost.get(name), seconds[name])
+            Trial(name, earlier + decision.deletions, lost.get(name), seconds[name])
             for name, decision in decisions.items()
         ]
         if not mining:
@@ -108,8 +108,7 @@ def _count_lost(
     policy = planning.items.named.policy
     patterns = [baskets.items[list(pattern.items)].tolist() for pattern in policy.patterns]
     for name, decision in decisions.items():
-        victims = baskets.transactions[decision.transactions], baskets.items[decision.items]
-        lost = lost_itemsets(frequent, source, baskets.remaining.without(*victims), patterns, least)
+        lost = lost_itemsets(frequent, source, baskets.less(decision), patterns, least)
         counts[name] = len(lost)
         if name == summary.strategy:
             numbers, names = top_itemsets(lost, np.arange(len(lost)), baskets.names, LISTED)

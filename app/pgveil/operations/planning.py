@@ -7,16 +7,20 @@ from pgveil.catalogue import policies
 from pgveil.catalogue.releases import ReleaseRecord
 from pgveil.dataset import ledger, lookups
 from pgveil.dataset.baskets import SourceBaskets, read_with_victims
+from pgveil.dataset.cuts import new_transactions, read_dimensions
 from pgveil.dataset.items import match_items
 from pgveil.dataset.planner_inputs import LookupArrays
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.renamed_items import refuse_renamed_items
 from pgveil.guarantees.renumbered_keys import refuse_renumbered_keys
+from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.hiding.chance.settle import settle
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.result import Decision
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.patterns.change import NO_CHANGE
+from pgveil.policy import Chance
 from pgveil.progress import Clock
 from pgveil.release import effects
 from pgveil.summary import Summary
@@ -29,6 +33,7 @@ class Planning:
         self._review, self._clock = review, clock
         dataset, source = review.loaded.dataset, review.loaded.source
         self.change = NO_CHANGE if previous else None
+        self._has_ledger = previous is not None
         self._leaving = 0  # published rows that the source no longer has
         with clock.phase("look up"):
             self.items = items = match_items(dataset, review.named)
@@ -42,7 +47,7 @@ class Planning:
             if previous:
                 self._follow(previous)
             lookups.build(items, same_policy=same_policy and not (previous and previous.stale))
-            self._arrays = LookupArrays(items, has_ledger=previous is not None)
+            self._arrays = LookupArrays(items, has_ledger=self._has_ledger)
             self._inputs = self._arrays.planner_inputs(source.transactions)
 
     @cached_property
@@ -57,8 +62,28 @@ class Planning:
 
     def decide(self, strategy: str) -> Decision:
         mining = self.mining if STRATEGIES[strategy].needs_itemsets else None
+        inputs = replace(self._inputs, mining=mining)
         with self._clock.phase("choose"):
-            return decide(replace(self._inputs, mining=mining), strategy)
+            decision = decide(inputs, strategy)
+        if chance := self._chance:
+            with self._clock.phase("blend"):
+                return settle(inputs, chance, decision)
+        return decision
+
+    @cached_property
+    def _chance(self) -> ChanceInputs | None:
+        if not any(Chance() in pattern.targets for pattern in self._inputs.policy.patterns):
+            return None
+        baskets, dataset = self.baskets, self.items.dataset
+        with self._clock.phase("read baskets"):
+            return ChanceInputs(
+                baskets.source,
+                baskets.remaining,
+                baskets.transactions,
+                baskets.items,
+                new_transactions(dataset, len(baskets.source), has_ledger=self._has_ledger),
+                read_dimensions(dataset, len(baskets.source)),
+            )
 
     def adopt(self, decision: Decision, summary: Summary) -> list[str]:
         """Add the victims to the earlier ones and describe them. Return the codes of any holds."""

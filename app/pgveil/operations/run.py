@@ -15,7 +15,7 @@ from pgveil.errors import HeldError
 from pgveil.guarantees import readers
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.ledger_fits import previous_release
-from pgveil.guarantees.recount import recount
+from pgveil.guarantees.recount import recount, recount_cuts
 from pgveil.operations.finding import JobPath, find_job
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
@@ -115,7 +115,8 @@ def _publish(
 
     dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
     planning = Planning(review, previous, clock)
-    codes = planning.adopt(planning.decide(summary.strategy), summary)
+    decision = planning.decide(summary.strategy)
+    codes = planning.adopt(decision, summary)
     if codes and str(approve).strip().lower() not in codes:
         raise HeldError(summary.holds, codes[0])
     if previous is None:
@@ -123,7 +124,10 @@ def _publish(
     with clock.phase("delete"):
         upcoming = delete_victims(dataset, has_ledger=bool(previous))
     with clock.phase("verify"):
-        supports = recount(dataset, planning.items.named.policy, upcoming)
+        policy = planning.items.named.policy
+        supports = recount(dataset, policy, upcoming)
+        reported = {one.pattern for one in decision.shortfalls if one.dimension}
+        recount_cuts(dataset, policy, upcoming, reported, has_ledger=bool(previous))
     summary.patterns = [
         replace(pattern, support_after=support)
         for pattern, support in zip(summary.patterns, supports, strict=True)

@@ -8,6 +8,7 @@ from pgveil.hiding.planner.result import Decision
 from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.policy import Policy
 from pgveil.release import sums
+from pgveil.release.chance_warnings import nearly_gone, out_of_reach
 from pgveil.summary import ItemEffect, PatternEffect, Summary, sanitization_rate
 
 _SAMPLE = 2_000  # transactions
@@ -32,6 +33,8 @@ def describe(summary: Summary, items: Items, inputs: PlannerInputs, decision: De
             "targets. They are already out: old copies still show them. Occurrences taken back, "
             f"by pattern: {', '.join(counts)}."
         )
+    summary.warnings += out_of_reach(inputs.policy, decision.shortfalls)
+    summary.warnings += nearly_gone(inputs.policy, summary.victims, items.supports)
     if gone := _gone(named, inputs):
         summary.warnings.append(
             f"The source no longer holds {', '.join(gone)}. If such an item has a new name, list "

@@ -34,7 +34,8 @@ def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
     """Choose the new victims. The same inputs always give the same decision."""
     strategy, counter = STRATEGIES[strategy_name], None
     if strategy.needs_itemsets and inputs.mining:
-        counter = LossCounter(inputs.mining, [p.items for p in inputs.policy.patterns])
+        patterns = [pattern.items for pattern in inputs.policy.patterns]
+        counter = LossCounter(inputs.mining, patterns, inputs.mining.transactions)
     working = _complete(inputs, strategy, counter)
     bounds = working.step_bounds
     # A strategy can match scs in every step and still do worse in total.
@@ -47,6 +48,14 @@ def decide(inputs: PlannerInputs, strategy_name: str) -> Decision:
     weight = float(_weight(working))
     proven = math.isclose(weight, bound)
     return replace(decision, lower_bound=weight if proven else round(bound, 6), proven=proven)
+
+
+def top_up(inputs: PlannerInputs, victims: Victims) -> Decision:
+    """Take these victims, and add any that the targets still need."""
+    working = WorkingCopy(inputs)
+    working.delete(victims)
+    _meet_targets(working, SCS)
+    return decision_of(working)
 
 
 def _complete(

@@ -1,6 +1,6 @@
 """What the planner returns: the victims, and the figures that a run reports about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,7 +14,18 @@ from pgveil.hiding.planner.marks import (
     Scope,
 )
 from pgveil.hiding.planner.working_copy import WorkingCopy
+from pgveil.hiding.problem import Victims
 from pgveil.mining.arrays import Numbers, inverted
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """A pattern with a chance target that a reader can tell from unrelated items."""
+
+    pattern: int
+    dimension: str | None  # the cuts that show it; None if its companions do
+    already_out: bool  # whether published rows have a part in that
+    is_hidden: bool = True  # False if it had nothing to hide and its items have no victims
 
 
 @dataclass(frozen=True)
@@ -26,9 +37,21 @@ class Decision:
     supports_before: list[int]  # for each pattern, in the source
     supports: list[int]  # for each pattern, in the release to come
     already_out: list[int]  # for each pattern, published occurrences that this run takes back
+    excess: list[int]  # for each pattern, the occurrences by which all copies miss its targets
     useful_deletions: int  # victims, earlier ones too, that lie in an occurrence of a pattern
     lower_bound: float | None = None  # if the strategy gives one: no valid victims weigh less
     proven: bool | None = None  # whether these victims reach that bound
+    # Victims in transactions that hold no pattern, which are numbered as baskets.
+    elsewhere: Victims = field(default_factory=Victims.of)
+    shortfalls: tuple[Shortfall, ...] = ()
+
+    @property
+    def deletions(self) -> int:
+        return len(self.items) + len(self.elsewhere)
+
+    def by_basket(self, baskets: Numbers) -> Victims:
+        """All the victims, given the basket of each sensitive transaction."""
+        return Victims.of([Victims(baskets[self.transactions], self.items), self.elsewhere])
 
 
 def decision_of(working: WorkingCopy) -> Decision:
@@ -41,6 +64,7 @@ def decision_of(working: WorkingCopy) -> Decision:
         supports_before=list(map(len, in_source)),
         supports=[current.support for current in supports.patterns[Scope.RELEASE]],
         already_out=list(map(_taken_back, supports.occurrences_before, supports.occurrences)),
+        excess=[current.excess() for current in supports.patterns[Scope.ALL_COPIES]],
         useful_deletions=_useful_deletions(working, in_source),
     )
 

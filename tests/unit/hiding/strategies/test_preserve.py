@@ -102,7 +102,7 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
     toy = Toy(0, items="abcdefghij", baskets=200)
     inputs = toy.case.inputs
     loss_counter = keepable.LossCounter(
-        inputs.mining, [pattern.items for pattern in inputs.policy.patterns]
+        inputs.mining, [p.items for p in inputs.policy.patterns], inputs.mining.transactions
     )
     problem = WorkingCopy(inputs, loss_counter).problem(Scope.ALL_COPIES, DELETABLE)
     graph = victim_graph(problem)

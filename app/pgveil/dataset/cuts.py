@@ -1,0 +1,45 @@
+"""The cuts into which a reader could divide the source's transactions, as arrays."""
+
+from dataclasses import replace
+
+import numpy as np
+from psycopg.sql import Identifier
+
+from pgveil.dataset.dataset import Dataset
+from pgveil.mining.arrays import Mask
+from pgveil.mining.cuts import Dimension, by_column
+from pgveil.shape import Column
+
+_CONSTANT = {"exceptions": 0.01, "sample": 20_000}  # a share of so many transactions
+
+
+def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
+    is_new = np.full(count, not has_ledger)
+    if has_ledger:
+        is_new[np.frombuffer(dataset.value("cuts.new_transactions"), ">i4")] = True
+    return is_new
+
+
+def cut_columns(dataset: Dataset) -> list[tuple[Identifier, Column]]:
+    """The columns by which a reader can group whole transactions."""
+    shape = dataset.shape
+    return (shape.stored_keys if len(shape.key) > 1 else []) + [
+        (stored, column)
+        for stored, column in shape.stored_values
+        if dataset.row("cuts.is_constant", _CONSTANT, column=stored)[0]
+    ]
+
+
+def read_dimensions(dataset: Dataset, count: int) -> list[Dimension]:
+    found = (one for pair in cut_columns(dataset) for one in _read(dataset, count, *pair))
+    return [dimension for dimension in found if len(dimension.labels) > 1]
+
+
+def _read(dataset: Dataset, count: int, stored: Identifier, column: Column) -> list[Dimension]:
+    is_key = (stored, column) in dataset.shape.stored_keys
+    statement = "cuts.by_key_column" if is_key else "cuts.by_released_column"
+    values, packed = zip(*dataset.execute(statement, column=stored), strict=True)
+    places = np.empty(count, np.int32)
+    sizes = np.fromiter(map(len, packed), np.int64) // 4
+    places[np.frombuffer(b"".join(packed), ">i4")] = np.arange(len(values)).repeat(sizes)
+    return [replace(one, cuts=one.cuts[places]) for one in by_column(column.name, values)]

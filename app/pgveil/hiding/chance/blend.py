@@ -1,0 +1,129 @@
+"""Moves and adds victims until no pattern with a chance target stands out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgveil.hiding.chance.contrast import Contrast
+from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.hiding.chance.limits import Limits, Split, overall
+from pgveil.hiding.chance.program import choose_kept
+from pgveil.hiding.chance.rows import KEPT, Rows
+from pgveil.hiding.keepable import LossCounter
+from pgveil.hiding.planner.inputs import PlannerInputs
+from pgveil.hiding.planner.targets import ChanceRandomness, preferred_items
+from pgveil.hiding.problem import Victims
+from pgveil.mining.arrays import Mask, Numbers, inverted
+from pgveil.policy import Chance
+
+SWEEPS = 4  # over all patterns, since one's victims move the sums of those that share its items
+ROUNDS = 4  # of one program, since the noise that its limits allow depends on the rows that stay
+PUT_BACK = 0.1  # the worth of a row that the strategy chose, against 1 to 1.2 for any other
+LOST_ITEMSET = 20  # deletions, when choosing between the items of a pair
+
+
+@dataclass(frozen=True)
+class _Trial:
+    split: Split
+    states: dict[int, Numbers]
+    missed: int  # in standard deviations
+    weight: float
+
+
+class Blender:
+    def __init__(self, inputs: PlannerInputs, chance: ChanceInputs, victims: Victims) -> None:
+        """`victims` are the strategy's, with transactions numbered as baskets."""
+        self._inputs, self._policy = inputs, inputs.policy
+        everywhere = np.arange(len(chance.source), dtype=np.int32)
+        patterns = [pattern.items for pattern in inputs.policy.patterns]
+        self._losses = inputs.mining and LossCounter(inputs.mining, patterns, everywhere)
+        self.rows = Rows(chance, inputs.policy, victims)
+        self.limits = Limits(chance, self.rows)
+        self.splits = {
+            number: Split.of(pattern.items, preferred_items(pattern, inputs)[0])
+            for number, pattern in enumerate(self._policy.patterns)
+            if Chance() in pattern.targets and len(pattern.items) > 1
+        }
+        self._related = {p for p, split in self.splits.items() if self.limits.is_related(split)}
+
+    def is_hidden(self, pattern: int) -> bool:
+        """Whether there is anything to hide, or a deletion that could have left a mark."""
+        return pattern in self._related or any(map(self.limits.has_lost_rows, self._items(pattern)))
+
+    def run(self) -> None:
+        sharing = inverted(
+            map(self._items, range(len(self._policy.patterns))), len(self.rows.first)
+        )
+        waiting = set(self.splits)
+        for sweep in range(SWEEPS):
+            for pattern in self.splits:
+                if pattern in waiting and self.is_hidden(pattern):
+                    for item in self._repair(pattern, may_switch=not sweep):
+                        waiting.update(sharing[item])
+                waiting.discard(pattern)
+
+    def _items(self, pattern: int) -> tuple[int, ...]:
+        return self._policy.patterns[pattern].items
+
+    def _repair(self, pattern: int, *, may_switch: bool) -> set[int]:
+        """Return the items whose rows have changed."""
+        split, rows = self.splits[pattern], self.rows
+        contrasts = self._contrasts(pattern, split)
+        kept = rows.kept(split.item)
+        if not (_miss(contrasts, kept) or _miss(contrasts, kept, rows.free(split.item, pattern))):
+            return set()
+        before = {item: rows.states[item] for item in self._items(pattern)}
+        trials = [self._try(pattern, split, contrasts)]
+        other = split.rest[0]
+        if may_switch and len(split.rest) == 1 and self._policy.sensitivities[other]:
+            rows.update(
+                split.item, np.where(before[split.item] == pattern, KEPT, before[split.item])
+            )
+            split = Split(other, (split.item,))
+            trials.append(self._try(pattern, split, self._contrasts(pattern, split)))
+        best = min(trials, key=self._cost) if len(trials) > 1 else trials[0]
+        self.splits[pattern] = best.split
+        for item, states in best.states.items():
+            rows.update(item, states)
+        return {item for item in before if not np.array_equal(before[item], best.states[item])}
+
+    def _cost(self, trial: _Trial) -> tuple[int, float]:
+        if not self._losses:
+            return trial.missed, trial.weight
+        for item, states in trial.states.items():
+            self.rows.update(item, states)
+        victims = self.rows.victims()
+        lost = self._losses.lost(victims.transactions, victims.items)
+        return trial.missed, trial.weight + LOST_ITEMSET * lost
+
+    def _try(self, pattern: int, split: Split, contrasts: list[Contrast]) -> _Trial:
+        rows, item = self.rows, split.item
+        kept, free = rows.kept(item), rows.free(item, pattern)
+        random = np.random.default_rng([self._randomness(pattern).shuffle_seed, item])
+        worth = random.uniform(1, 1.2, len(kept)) * np.where(rows.first[item] == KEPT, 1, PUT_BACK)
+        margin = self._randomness(pattern).margin
+        for _ in range(ROUNDS):
+            if free.any():
+                limits = overall(contrasts[0], margin, kept) + contrasts
+                kept = choose_kept(limits, kept, free, worth)
+            if not _miss(overall(contrasts[0], margin, kept) + contrasts, kept, free):
+                break
+        states = {one: rows.states[one] for one in self._items(pattern)}
+        states[item] = np.where(free, np.where(kept, KEPT, pattern), states[item]).astype(np.int32)
+        sensitivities = self._policy.sensitivities
+        weight = sum(
+            np.count_nonzero(own == pattern) / float(sensitivities[one] or 1)
+            for one, own in states.items()
+        )
+        return _Trial(split, states, round(_miss(contrasts, kept)), weight)
+
+    def _contrasts(self, pattern: int, split: Split) -> list[Contrast]:
+        return self.limits.contrasts(split, self._randomness(pattern))
+
+    def _randomness(self, pattern: int) -> ChanceRandomness:
+        return ChanceRandomness.of(self._policy.names(self._items(pattern)), self._inputs.seed)
+
+
+def _miss(contrasts: list[Contrast], kept: Mask, free: Mask | None = None) -> float:
+    """With `free`, only as far as those rows are meant to help."""
+    return max(one.miss(kept, kept if free is None else free) for one in contrasts)

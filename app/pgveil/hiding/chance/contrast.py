@@ -1,0 +1,78 @@
+"""One thing that a reader can measure, as a sum over the rows that an item keeps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pgveil.mining.arrays import Integers, Mask, Numbers, find
+from pgveil.mining.cuts import Floats
+
+TOLERANCE = 0.2  # standard deviations beyond a limit
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """In each cut, the sum of a value that averages 0 over all the cut's transactions.
+
+    If the item is unrelated to the value, the sum over its rows is near 0 too.
+    """
+
+    cuts: Numbers  # for each row of the item
+    values: Floats  # for each row of the item
+    sizes: Integers  # for each cut, its transactions
+    variances: Floats  # for each cut, that of the value
+    low: Floats | float = -np.inf  # limits on each sum, in standard deviations
+    high: Floats | float = np.inf
+    most: float | None = None  # instead, a limit that must hold exactly, published rows or not
+
+    @classmethod
+    def between(
+        cls, holders: Numbers, others: Numbers, cuts: Numbers, sizes: Integers
+    ) -> "Contrast":
+        """How much oftener than by chance the holders are among the others. `cuts` is by basket."""
+        shares = np.bincount(cuts[others], minlength=len(sizes)) / np.maximum(sizes, 1)
+        own = cuts[holders]
+        return cls(own, (find(others, holders) >= 0) - shares[own], sizes, shares * (1 - shares))
+
+    def within(self, low: Floats | float, high: Floats | float) -> "Contrast":
+        return replace(self, low=low, high=high)
+
+    def sums(self, weights: Mask | Floats) -> Floats:
+        return np.bincount(self.cuts, self.values * weights, len(self.sizes)).astype(np.float64)
+
+    def expected(self, rows: Mask) -> Floats:
+        """For a contrast `between` two sets: how many of the rows chance would put in both."""
+        shares = np.ceil(self.values) - self.values
+        return np.bincount(self.cuts, shares * rows, len(self.sizes)).astype(np.float64)
+
+    def noise(self, rows: Mask) -> Floats:
+        """The standard deviation of each sum, if these rows were drawn at random."""
+        counts = np.bincount(self.cuts[rows], minlength=len(self.sizes))
+        variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
+        noise: Floats = np.sqrt(variance.clip(1e-9))
+        return noise
+
+    def deviations(self, rows: Mask) -> Floats:
+        return self.sums(rows) / self.noise(rows)
+
+    def bounds(self, kept: Mask, free: Mask) -> tuple[Floats, Floats]:
+        """The limits on the sums over the free rows.
+
+        Where the other rows are beyond a limit, the free ones only have to look unrelated. If they
+        made up for it, they would stand out themselves.
+        """
+        noise, settled = self.noise(kept), self.sums(kept & ~free)
+        if self.most is not None:
+            return np.full(1, -np.inf), self.most - settled
+        neutral = self.noise(kept & free) * np.minimum(self.high, 0)
+        upper = np.maximum(self.high * noise - settled, neutral)
+        return np.minimum(self.low * noise - settled, np.minimum(upper, 0)), upper
+
+    def miss(self, kept: Mask, free: Mask) -> float:
+        """The most standard deviations by which a limit is missed, rounding aside."""
+        (lower, upper), sums = self.bounds(kept, free), self.sums(kept & free)
+        beyond = np.maximum(lower - sums, sums - upper)
+        if self.most is not None:
+            return float(beyond[0] > 1e-6) * TOLERANCE
+        rounding = 1.0 if len(self.sizes) > 1 else 0.1
+        return max(0.0, float(((beyond - rounding) / self.noise(kept).clip(0.5)).max()) - TOLERANCE)

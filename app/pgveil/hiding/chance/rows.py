@@ -1,0 +1,83 @@
+"""The restrictive rows of all transactions, and for which pattern each victim was chosen."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.hiding.problem import Victims
+from pgveil.mining.arrays import Mask, Numbers, common, find, joined
+from pgveil.policy import Chance, Itemset, Policy
+
+# A row's state is one of these, or the number of the one pattern that needs it gone.
+KEPT, FIXED = -1, -2
+
+
+class Rows:
+    """Transactions are numbered as baskets, and items as in the policy."""
+
+    def __init__(self, inputs: ChanceInputs, policy: Policy, victims: Victims) -> None:
+        self.is_new = inputs.is_new
+        self.holders = inputs.remaining.holders(inputs.items)
+        self.states = [np.full(len(holders), KEPT, np.int32) for holders in self.holders]
+        self._sizes = inputs.remaining.sizes
+        self.delete(victims)
+        self._assign(policy)
+        self.first = list(self.states)  # with the strategy's victims
+
+    def delete(self, victims: Victims) -> None:
+        for item, baskets in victims.by_item().items():
+            states = self.states[item].copy()
+            states[self.holders[item].searchsorted(baskets)] = FIXED
+            self.update(item, states)
+
+    def changed_items(self) -> set[int]:
+        first = enumerate(self.first)
+        return {item for item, states in first if ((states == KEPT) != self.kept(item)).any()}
+
+    def undo(self, items: Iterable[int]) -> None:
+        for item in items:
+            self.update(item, self.first[item])
+
+    def update(self, item: int, states: Numbers) -> None:
+        self._sizes[self.holders[item]] += (states == KEPT).astype(int) - self.kept(item)
+        self.states[item] = states
+
+    def kept(self, item: int) -> Mask:
+        kept: Mask = self.states[item] == KEPT
+        return kept
+
+    def showing(self, items: Itemset) -> Numbers:
+        """The transactions that keep all of these items."""
+        return holding(self.holders[item][self.kept(item)] for item in items)
+
+    def free(self, item: int, pattern: int) -> Mask:
+        """The rows that may be kept or deleted for a pattern's sake. No transaction is emptied."""
+        holders, states = self.holders[item], self.states[item]
+        may_go = (states == KEPT) & self.is_new[holders] & (self._sizes[holders] > 1)
+        free: Mask = may_go | (states == pattern)
+        return free
+
+    def victims(self) -> Victims:
+        parts = [holders[~self.kept(item)] for item, holders in enumerate(self.holders)]
+        items = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, parts)))
+        return Victims(joined(parts), items)
+
+    def _assign(self, policy: Policy) -> None:
+        """A victim may be moved if it breaks one pattern, whose only target is chance."""
+        covers = [np.zeros(len(holders), np.int32) for holders in self.holders]
+        for number, pattern in enumerate(policy.patterns):
+            occurrences = holding(self.holders[item] for item in pattern.items)
+            for item in pattern.items:
+                rows = find(self.holders[item], occurrences)
+                rows = rows[self.states[item][rows] != KEPT]
+                covers[item][rows] += 1
+                alone = (covers[item][rows] == 1) & self.is_new[self.holders[item][rows]]
+                movable = alone & (pattern.targets == (Chance(),))
+                self.states[item][rows] = np.where(movable, number, FIXED)
+
+
+def holding(holders: Iterable[Numbers]) -> Numbers:
+    """The transactions that are in all the lists."""
+    return reduce(common, sorted(holders, key=len))

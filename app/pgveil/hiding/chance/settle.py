@@ -1,0 +1,77 @@
+"""From a strategy's decision to one in which no pattern with a chance target stands out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pgveil.hiding.chance.blend import Blender
+from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.hiding.chance.rows import Rows, holding
+from pgveil.hiding.chance.shortfalls import shortfalls
+from pgveil.hiding.planner.decide import top_up
+from pgveil.hiding.planner.inputs import PlannerInputs, ScopeCounts
+from pgveil.hiding.planner.result import Decision
+from pgveil.hiding.problem import Victims
+from pgveil.mining.arrays import places_of
+
+
+def settle(inputs: PlannerInputs, chance: ChanceInputs, first: Decision) -> Decision:
+    """The planner has the last word, so every target holds exactly."""
+    blender = Blender(inputs, chance, first.by_basket(chance.transactions))
+    rows = blender.rows
+    blender.run()
+    decision = first
+    while changed := rows.changed_items():
+        settled = _complete(inputs, chance, rows)
+        if not (harmed := _harmed_items(inputs, first, settled)):
+            decision = settled
+            break
+        rows.undo(harmed & changed or changed)
+    rows.delete(decision.by_basket(chance.transactions))
+    found = [
+        replace(shortfall, is_hidden=blender.is_hidden(pattern))
+        for pattern, split in blender.splits.items()
+        for shortfall in shortfalls(pattern, split, blender.limits, rows)
+    ]
+    return replace(decision, shortfalls=tuple(found))
+
+
+def _complete(inputs: PlannerInputs, chance: ChanceInputs, rows: Rows) -> Decision:
+    victims = rows.victims()
+    ranks = places_of(chance.transactions, len(chance.source))[victims.transactions]
+    inside = Victims(ranks[ranks >= 0], victims.items[ranks >= 0])
+    elsewhere = Victims(victims.transactions[ranks < 0], victims.items[ranks < 0])
+    return replace(top_up(_without(inputs, rows, elsewhere), inside), elsewhere=elsewhere)
+
+
+def _harmed_items(inputs: PlannerInputs, first: Decision, settled: Decision) -> set[int]:
+    """The items of patterns that now need a published or protected row to go, or miss a target.
+
+    Deleting an item where a pattern is not raises that pattern's lift and confidence.
+    """
+    policy = inputs.policy
+    before, after = (np.bincount(d.items, minlength=len(policy.items)) for d in (first, settled))
+    protected = {item for item in np.flatnonzero(after > before) if not policy.sensitivities[item]}
+    return {
+        item
+        for number, pattern in enumerate(policy.patterns)
+        if settled.already_out[number] > first.already_out[number]
+        or settled.excess[number] > first.excess[number]
+        or protected.intersection(pattern.items)
+        for item in pattern.items
+    }
+
+
+def _without(inputs: PlannerInputs, rows: Rows, victims: Victims) -> PlannerInputs:
+    """The victims are in new transactions that hold no pattern, and they empty none."""
+    gone, losses = victims.by_item(), {}
+    for part in inputs.release.supports:
+        if hit := [gone[item] for item in part if item in gone]:
+            changed = np.unique(np.concatenate(hit))
+            losses[part] = len(holding([changed, *(rows.holders[item] for item in part)]))
+
+    def less(scope: ScopeCounts) -> ScopeCounts:
+        supports = {part: count - losses.get(part, 0) for part, count in scope.supports.items()}
+        return replace(scope, supports=supports)
+
+    return replace(inputs, release=less(inputs.release), all_copies=less(inputs.all_copies))

@@ -1,0 +1,50 @@
+"""What a run says when "chance" is out of reach, or costs an item nearly all its rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from pgveil.hiding.planner.result import Shortfall
+from pgveil.policy import Chance, Policy
+from pgveil.summary import ItemEffect
+
+_NEARLY_ALL = 0.8
+_FEW_ROWS = 20
+_LISTED = 10
+
+
+def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
+    by_cause = sorted((one for one in shortfalls if one.is_hidden), key=lambda s: s.already_out)
+    for already_out, group in groupby(by_cause, lambda shortfall: shortfall.already_out):
+        places = [f"{policy.patterns[one.pattern].label} {_where(one)}" for one in group]
+        cause = (
+            "Rows that are already published show this, and none is taken back for it."
+            if already_out
+            else "Hiding that would take rows that may not go: protected ones, a transaction's "
+            "last, those that another target needs, or nearly all of an item's."
+        )
+        yield f'"chance" holds overall, but a reader can still tell {_listed(places)}. {cause}'
+
+
+def nearly_gone(
+    policy: Policy, victims: Sequence[ItemEffect], supports: Mapping[str, int]
+) -> Iterator[str]:
+    if not any(Chance() in pattern.targets for pattern in policy.patterns):
+        return
+    if found := [
+        f"{one.label} ({one.deletions / supports[one.item]:.0%})"
+        for one in victims
+        if _FEW_ROWS <= supports[one.item] <= one.deletions / _NEARLY_ALL
+    ]:
+        yield (
+            f"These items lose nearly all their rows: {_listed(found)}. A reader who knows how "
+            "well they sell will notice. To spare one, give it a sensitivity of 0."
+        )
+
+
+def _where(shortfall: Shortfall) -> str:
+    return f"in the cuts by {shortfall.dimension}" if shortfall.dimension else "by its companions"
+
+
+def _listed(parts: list[str]) -> str:
+    more = f"; and {len(parts) - _LISTED:,} more" if len(parts) > _LISTED else ""
+    return "; ".join(parts[:_LISTED]) + more
