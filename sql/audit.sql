@@ -7,19 +7,6 @@ SELECT * FROM {view} LIMIT 0;
 -- Read through the view, as a reader would: someone may have edited the release.
 (SELECT * FROM {view} AS v ({key}, item{and_values}) WHERE item IS NOT NULL);
 
--- name: survey_column
--- From the first lines: is it constant within nearly all transactions, and mostly a positive number?
-SELECT count(*) FILTER (WHERE varies) <= 0.01 * count(*) FILTER (WHERE lines > 1),
-       coalesce(sum(positive) > 0.5 * sum(lines), false)
-FROM (SELECT count(*) AS lines, min(value) <> max(value) AS varies,
-             count(*) FILTER (WHERE value ~ '^ *[0-9.,]*[1-9][0-9.,]* *$') AS positive
-      FROM (SELECT {key}, {column}::text COLLATE "C" AS value
-            FROM {upcoming} AS u LIMIT 100000) AS sample
-      GROUP BY {key}) AS transactions;
-
--- name: value_of_transaction
-min({column}::text COLLATE "C");
-
 -- name: is_negative
 ltrim({column}::text COLLATE "C") ~ '^-[0-9.,]*[1-9]';
 

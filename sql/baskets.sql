@@ -36,8 +36,3 @@ WHERE item IS NOT NULL;
 
 -- name: release_only
 SELECT released FROM ({fragment.packed_release}) AS release;
-
--- name: source_and_release
-SELECT coalesce(items, ''), coalesce(released, '')
-FROM ({fragment.packed_source}) AS source
-FULL JOIN ({fragment.packed_release}) AS release ON {release.key = source.key};

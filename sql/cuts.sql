@@ -9,11 +9,15 @@ FROM {fragment.numbered} AS t JOIN {fragment.new_transactions} AS n ON {n.key = 
 SELECT {column}::text COLLATE "C", string_agg(int4send(number), '')
 FROM {fragment.numbered} AS t GROUP BY 1 ORDER BY 1;
 
--- name: is_constant
--- Whether a released column nearly always has one value for all lines of a transaction.
-SELECT count(*) FILTER (WHERE varies) <= %(exceptions)s * count(*)
-FROM (SELECT min({column}::text COLLATE "C") <> max({column}::text COLLATE "C") AS varies
-      FROM {lines} GROUP BY {key} HAVING count(*) > 1 ORDER BY {key} LIMIT %(sample)s) AS t;
+-- name: survey_column
+-- From the first lines: is it constant within nearly all transactions, and mostly a positive number?
+SELECT count(*) FILTER (WHERE varies) <= 0.01 * count(*) FILTER (WHERE lines > 1),
+       coalesce(sum(positive) > 0.5 * sum(lines), false)
+FROM (SELECT count(*) AS lines, min(value) <> max(value) AS varies,
+             count(*) FILTER (WHERE value ~ '^ *[0-9.,]*[1-9][0-9.,]* *$') AS positive
+      FROM (SELECT {key}, {column}::text COLLATE "C" AS value
+            FROM {upcoming} AS u ORDER BY {key} LIMIT 100000) AS sample
+      GROUP BY {key}) AS transactions;
 
 -- name: by_released_column
 SELECT value, string_agg(int4send(number), '')

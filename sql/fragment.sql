@@ -193,7 +193,7 @@ CASE WHEN {text} ~ '^[1-9]\d\d\d-\d\d-\d\d(?!\d)'
      ELSE ARRAY[coalesce({text}, ''), NULL] END;
 
 -- name: least_text
-min(t.{column}::text COLLATE "C");
+min({column}::text COLLATE "C");
 
 -- name: new_transactions
 -- Those of which no reader has seen a row.

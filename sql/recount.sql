@@ -66,15 +66,15 @@ RESET enable_nestloop;
 SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
 SELECT coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
-       ARRAY[((row_number() OVER (ORDER BY {t.key}) - 1) * 4 / count(*) OVER ())::text,
-             ((row_number() OVER (ORDER BY {t.key}) - 1) * 16 / count(*) OVER ())::text,
-             bool_or(n.key_1 IS NOT NULL)::text]
+       ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
+             ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text,
+             bool_or(is_new)::text]
        {and_cuts} AS cuts
-FROM {upcoming} AS t
+FROM (SELECT u.*, n.key_1 IS NOT NULL AS is_new
+      FROM {upcoming} AS u LEFT JOIN {key_table} AS n ON {n.key = u.key}) AS t
 LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, number)
     ON name = t.item::text COLLATE "C"
-LEFT JOIN {key_table} AS n ON {n.key = t.key}
-GROUP BY {t.key};
+GROUP BY {key};
 RESET enable_hashagg;
 
 -- name: judge_cuts

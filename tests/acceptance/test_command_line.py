@@ -180,7 +180,7 @@ def test_the_sql_log_has_statements_and_times_and_no_secret(job):
         assert job.command(name, "--log-sql", log).returncode == 0
     text = log.read_text()
     assert re.search(r'-- release.stage: [\d.]+ ms\nDELETE FROM "pgveil"."job_1_tmp_staged"', text)
-    assert "INSERT INTO pgveil.runs" in text and "baskets.source_and_release" in text
+    assert "INSERT INTO pgveil.runs" in text and "audit.transactions" in text
     ((seed,),) = job.database.query("SELECT encode(secret, 'hex') FROM pgveil.jobs")
     password = conninfo_to_dict(job.database.url)["password"]
     assert not any(secret in text for secret in ("beer", "diapers", seed, password))

@@ -5,10 +5,11 @@ from datetime import date, timedelta
 
 import pytest
 
+import pgveil
 from pgveil import GuaranteeError
 from pgveil.operations import planning
-from support.jobs import SECRET, merge
 from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
+from support.jobs import SECRET, merge
 
 COUNT = 6_000
 CUTS = {
@@ -51,6 +52,7 @@ def test_no_cut_of_a_column_stands_out_on_any_night(job, column, key):
         plan = order_lines(job, baskets[:size], column, key).plan()
         run = job.run()
         assert worst(job, column) < 3
+        assert pgveil.audit(job.path).findings.verdict == "hidden"
         assert plan.deletions == run.deletions == sum(map(len, baskets[:size])) - len(job.rows())
         assert not any("chance" in warning for warning in run.warnings)
 

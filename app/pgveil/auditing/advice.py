@@ -5,7 +5,7 @@ USE_CHANCE = (
     'Hide it with below = "chance" and no other target.'
 )
 ALREADY_OUT = (
-    "Published rows stay as they are: if no copy has gone out yet, run the job with --start-over."
+    "Any published rows stay as they are, unless no reader has a copy and you use --start-over."
 )
 CHANGE_TARGET = f"{USE_CHANCE} {ALREADY_OUT}"
 

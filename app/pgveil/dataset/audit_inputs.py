@@ -12,6 +12,7 @@ from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.auditing.details import Details
 from pgveil.database.statements import Statements, listed
+from pgveil.dataset.cuts import cut_columns
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
 from pgveil.mining.arrays import Numbers, joined, offsets
@@ -35,7 +36,7 @@ def read_audit_inputs(
     """`rows` has the key, the item and the released columns; `source` has keys and item ids."""
     dataset = items.dataset
     constant, quantities = _survey(dataset, rows)
-    values = (dataset.compose("audit.value_of_transaction", column=c) for c in constant.values())
+    values = (dataset.compose("fragment.least_text", column=c) for c in constant.values())
     negative = [dataset.compose("audit.is_negative", column=column) for column in quantities]
     ages = dataset.compose("audit.ages") if has_ledger else dataset.compose("audit.no_ages")
     fields = {
@@ -55,17 +56,10 @@ def read_audit_inputs(
 
 def _survey(dataset: Dataset, rows: Composable) -> tuple[dict[str, Identifier], list[Identifier]]:
     """The columns that describe a whole transaction, and those that may be a line's quantity."""
-    keys = dataset.shape.stored_keys
-    constant = {
-        column.name: stored
-        for stored, column in keys
-        if len(keys) > 1 or column.base_type.startswith(("date", "timestamp"))
-    }
+    constant = {column.name: stored for stored, column in cut_columns(dataset, rows)}
     named, unnamed = [], []
     for stored, column in dataset.shape.stored_values:
-        is_constant, is_positive = dataset.row("audit.survey_column", upcoming=rows, column=stored)
-        if is_constant:
-            constant[column.name] = stored
+        is_constant, is_positive = dataset.row("cuts.survey_column", upcoming=rows, column=stored)
         if is_positive and _QUANTITY.search(column.name):
             named.append(stored)
         elif is_positive and not is_constant:

@@ -101,23 +101,10 @@ def read_source(dataset: Statements) -> tuple[Baskets, list[str]]:
     return _read(dataset, "baskets.source_only", numbering, numbering.from_ids(names))
 
 
-def read_release(view: Statements, items: Items | None = None) -> tuple[Baskets, list[str]]:
-    """With `items`, all the spellings of a restrictive item count as one."""
+def read_release(view: Statements) -> tuple[Baskets, list[str]]:
     names = view.column("baskets.released_names")
-    numbering = _ItemNumbers(names, items.named.aliases(names) if items else {})
+    numbering = _ItemNumbers(names, {})
     return _read(view, "baskets.release_only", numbering, numbering.from_names(names))
-
-
-def read_both(view: Statements, items: Items) -> tuple[Baskets, Baskets, list[str]]:
-    """The source and the release, basket for basket."""
-    names, released = list(items.ids), view.column("baskets.released_names")
-    numbering = _ItemNumbers(names + released, items.named.aliases(names + released))
-    source = _Builder(numbering, numbering.from_ids(names))
-    release = _Builder(numbering, numbering.from_names(released))
-    for old, new in _fetch(view, "baskets.source_and_release"):
-        source.add(old)
-        release.add(new)
-    return source.baskets(), release.baskets(), numbering.names
 
 
 def read_with_victims(items: Items) -> SourceBaskets:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-from psycopg.sql import Identifier
+from psycopg.sql import Composable, Identifier
 
 from pgveil.dataset.dataset import Dataset
 from pgveil.mining.arrays import Mask
 from pgveil.mining.cuts import Dimension, by_column
 from pgveil.shape import Column
 
-_CONSTANT = {"exceptions": 0.01, "sample": 20_000}  # a share of so many transactions
+_DATES = ("date", "timestamp")
 
 
 def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
@@ -20,13 +20,15 @@ def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
     return is_new
 
 
-def cut_columns(dataset: Dataset) -> list[tuple[Identifier, Column]]:
-    """The columns by which a reader can group whole transactions."""
-    shape = dataset.shape
-    return (shape.stored_keys if len(shape.key) > 1 else []) + [
+def cut_columns(
+    dataset: Dataset, lines: Composable | None = None
+) -> list[tuple[Identifier, Column]]:
+    """The columns by which a reader can group whole transactions: the source's, or these lines'."""
+    keys, lines = dataset.shape.stored_keys, lines or dataset.table("lines")
+    return [key for key in keys if len(keys) > 1 or key[1].base_type.startswith(_DATES)] + [
         (stored, column)
-        for stored, column in shape.stored_values
-        if dataset.row("cuts.is_constant", _CONSTANT, column=stored)[0]
+        for stored, column in dataset.shape.stored_values
+        if dataset.row("cuts.survey_column", upcoming=lines, column=stored)[0]
     ]
 
 

@@ -72,9 +72,12 @@ def find(keys: Integers, wanted: Integers) -> NDArray[np.int64]:
     return np.where(keys.take(places, mode="clip") == wanted, places, -1)
 
 
-def common(few: Numbers, many: Numbers) -> Numbers:
-    """The numbers that are in both of two rising arrays."""
-    return few[find(many, few) >= 0]
+def in_all(arrays: Iterable[Numbers]) -> Numbers:
+    """The numbers that are in every one of some rising arrays."""
+    numbers, *others = sorted(arrays, key=len)
+    for other in others:
+        numbers = numbers[find(other, numbers) >= 0]
+    return numbers
 
 
 def joined(arrays: Iterable[Numbers]) -> Numbers:

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from pgveil.auditing import companions
 from pgveil.auditing.significance import noise_limit
 from support.shops import (
     BEER,
@@ -111,7 +110,7 @@ def test_a_pair_with_the_same_companions_comes_first():
 
 
 def test_a_sample_finds_it_too(monkeypatch):
-    monkeypatch.setattr(companions, "MOST_TRANSACTIONS", 8_000)
+    monkeypatch.setattr(correlations, "MOST_TRANSACTIONS", 8_000)
     assert audited(party_shop(), thinned(party_shop())).patterns[0].companion_rank == 1
 
 

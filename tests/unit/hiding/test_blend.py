@@ -10,9 +10,9 @@ from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.inputs import RowState
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.policy import Chance
+from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
 from support.jobs import SECRET
 from support.planner_inputs import Rule, make_case, make_chance, make_policy, without
-from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
 
 PAIR = make_policy([SECRET], [Chance()])
 STORES = [str(number % 12) for number in range(6_000)]

@@ -7,9 +7,9 @@ import numpy as np
 
 from pgveil.hiding.chance.contrast import Contrast
 from pgveil.hiding.chance.inputs import ChanceInputs
-from pgveil.hiding.chance.rows import KEPT, Rows, holding
+from pgveil.hiding.chance.rows import KEPT, Rows
 from pgveil.hiding.planner.targets import ChanceRandomness
-from pgveil.mining.arrays import Integers, Mask, Numbers
+from pgveil.mining.arrays import Integers, Mask, Numbers, in_all
 from pgveil.mining.correlations import MIN_SUPPORT, Correlations
 from pgveil.mining.cuts import Dimension, Floats, by_key_order
 from pgveil.policy import Itemset
@@ -108,7 +108,7 @@ class Limits:
         chosen = [
             holders[item][self._rows.first[item] == KEPT] for item in (split.item, *split.rest)
         ]
-        after_strategy = self._cuts(chosen[0], holding(chosen[1:]))
+        after_strategy = self._cuts(chosen[0], in_all(chosen[1:]))
         limited = []
         for now, source, after in zip(
             self.cuts(split), self._source_cuts(split), after_strategy, strict=True
@@ -173,7 +173,7 @@ class Limits:
         return contrast.within(np.array([-np.inf, -random.uniform(*BAND)]), np.inf)
 
     def _source_cuts(self, split: Split) -> list[Contrast]:
-        others = holding(self._in_source[item] for item in split.rest)
+        others = in_all(self._in_source[item] for item in split.rest)
         return self._cuts(self._in_source[split.item], others)
 
     def _cuts(self, holders: Numbers, others: Numbers) -> list[Contrast]:

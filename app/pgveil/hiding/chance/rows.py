@@ -1,13 +1,12 @@
 """The restrictive rows of all transactions, and for which pattern each victim was chosen."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 import numpy as np
 
 from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import Mask, Numbers, common, find, joined
+from pgveil.mining.arrays import Mask, Numbers, find, in_all, joined
 from pgveil.policy import Chance, Itemset, Policy
 
 # A row's state is one of these, or the number of the one pattern that needs it gone.
@@ -50,7 +49,7 @@ class Rows:
 
     def showing(self, items: Itemset) -> Numbers:
         """The transactions that keep all of these items."""
-        return holding(self.holders[item][self.kept(item)] for item in items)
+        return in_all(self.holders[item][self.kept(item)] for item in items)
 
     def free(self, item: int, pattern: int) -> Mask:
         """The rows that may be kept or deleted for a pattern's sake. No transaction is emptied."""
@@ -68,7 +67,7 @@ class Rows:
         """A victim may be moved if it breaks one pattern, whose only target is chance."""
         covers = [np.zeros(len(holders), np.int32) for holders in self.holders]
         for number, pattern in enumerate(policy.patterns):
-            occurrences = holding(self.holders[item] for item in pattern.items)
+            occurrences = in_all(self.holders[item] for item in pattern.items)
             for item in pattern.items:
                 rows = find(self.holders[item], occurrences)
                 rows = rows[self.states[item][rows] != KEPT]
@@ -76,8 +75,3 @@ class Rows:
                 alone = (covers[item][rows] == 1) & self.is_new[self.holders[item][rows]]
                 movable = alone & (pattern.targets == (Chance(),))
                 self.states[item][rows] = np.where(movable, number, FIXED)
-
-
-def holding(holders: Iterable[Numbers]) -> Numbers:
-    """The transactions that are in all the lists."""
-    return reduce(common, sorted(holders, key=len))

@@ -6,13 +6,13 @@ import numpy as np
 
 from pgveil.hiding.chance.blend import Blender
 from pgveil.hiding.chance.inputs import ChanceInputs
-from pgveil.hiding.chance.rows import Rows, holding
+from pgveil.hiding.chance.rows import Rows
 from pgveil.hiding.chance.shortfalls import shortfalls
 from pgveil.hiding.planner.decide import top_up
 from pgveil.hiding.planner.inputs import PlannerInputs, ScopeCounts
 from pgveil.hiding.planner.result import Decision
 from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import places_of
+from pgveil.mining.arrays import in_all, places_of
 
 
 def settle(inputs: PlannerInputs, chance: ChanceInputs, first: Decision) -> Decision:
@@ -68,7 +68,7 @@ def _without(inputs: PlannerInputs, rows: Rows, victims: Victims) -> PlannerInpu
     for part in inputs.release.supports:
         if hit := [gone[item] for item in part if item in gone]:
             changed = np.unique(np.concatenate(hit))
-            losses[part] = len(holding([changed, *(rows.holders[item] for item in part)]))
+            losses[part] = len(in_all([changed, *(rows.holders[item] for item in part)]))
 
     def less(scope: ScopeCounts) -> ScopeCounts:
         supports = {part: count - losses.get(part, 0) for part, count in scope.supports.items()}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pgveil.hiding.planner.inputs import PlannerInputs, RowState
 from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import Numbers, find, inverted, joined
+from pgveil.mining.arrays import Numbers, in_all, inverted, joined
 from pgveil.policy import Itemset
 
 Marks = NDArray[np.uint8]
@@ -49,10 +49,7 @@ class RowMarks:
 
     def holders(self, itemset: Itemset) -> Numbers:
         """The sensitive transactions that hold the itemset in the source."""
-        holders, *others = sorted((self.transactions[item] for item in itemset), key=len)
-        for other in others:
-            holders = holders[find(other, holders) >= 0]
-        return holders
+        return in_all(self.transactions[item] for item in itemset)
 
     def read(
         self, itemsets: Sequence[Itemset], holders: Sequence[Numbers]
