@@ -95,7 +95,7 @@ def test_a_column_that_is_released_later_is_out_of_reach(job):
     before = job.release()
     run = job.set(release={"columns": ["store"]}).approved()
     (warning,) = (warning for warning in run.warnings if "chance" in warning)
-    assert "hide.patterns[0] in the cuts by store. Rows that are already published" in warning
+    assert "hide.patterns[0] by store. Rows that are already published" in warning
     assert job.release() == before
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.planner.inputs import KNOWN, PlannerInputs, RowState, ScopeCounts
+from pgveil.hiding.problem import Victims
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.cuts import by_column
 from pgveil.policy import Confidence, Count, Pattern, Policy, Share
@@ -32,7 +33,8 @@ class Case:
         """The decision's victims as (position of the basket, item) pairs."""
         names = self.inputs.policy.items
         rows = zip(decision.transactions.tolist(), decision.items.tolist(), strict=True)
-        others = decision.elsewhere.transactions.tolist(), decision.elsewhere.items.tolist()
+        elsewhere = getattr(decision, "elsewhere", Victims.of())  # a strategy's victims have none
+        others = elsewhere.transactions.tolist(), elsewhere.items.tolist()
         found = [(self.sensitive[transaction], item) for transaction, item in rows]
         return {(position, names[item]) for position, item in (*found, *zip(*others, strict=True))}
 

@@ -55,4 +55,4 @@ def test_no_join_compares_keys_with_a_plain_operator():
 def test_the_recount_shares_no_table_with_the_lookups():
     texts = [text for name, text in STATEMENTS.items() if "recount" in name]
     scratch = {field for text in texts for field in FIELD.findall(text) if field[:4] == "tmp."}
-    assert scratch == {"tmp.recounted"}
+    assert scratch == {"tmp.recounted", "tmp.divided"}

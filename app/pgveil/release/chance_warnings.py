@@ -19,8 +19,8 @@ def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[st
         cause = (
             "Rows that are already published show this, and none is taken back for it."
             if already_out
-            else "Hiding that would take rows that may not go: protected ones, a transaction's "
-            "last, those that another target needs, or nearly all of an item's."
+            else "Either the source has a hole there, or the rows that would hide it may not go: "
+            "they are protected, a transaction's last, or needed by another target."
         )
         yield f'"chance" holds overall, but a reader can still tell {_listed(places)}. {cause}'
 
@@ -42,7 +42,7 @@ def nearly_gone(
 
 
 def _where(shortfall: Shortfall) -> str:
-    return f"in the cuts by {shortfall.dimension}" if shortfall.dimension else "by its companions"
+    return f"by {shortfall.dimension or 'its companions'}"
 
 
 def _listed(parts: list[str]) -> str:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pgveil.auditing.significance import noise_limit
+from pgveil.mining import correlations
 from support.shops import (
     BEER,
     DIAPERS,

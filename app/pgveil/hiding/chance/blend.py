@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgveil.hiding.chance.companion_limits import CompanionLimits
 from pgveil.hiding.chance.contrast import Contrast
+from pgveil.hiding.chance.cut_limits import CutLimits, overall
 from pgveil.hiding.chance.inputs import ChanceInputs
-from pgveil.hiding.chance.limits import Limits, Split, overall
 from pgveil.hiding.chance.program import choose_kept
-from pgveil.hiding.chance.rows import KEPT, Rows
+from pgveil.hiding.chance.rows import KEPT, Rows, Split
 from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.targets import ChanceRandomness, preferred_items
@@ -38,17 +39,17 @@ class Blender:
         patterns = [pattern.items for pattern in inputs.policy.patterns]
         self._losses = inputs.mining and LossCounter(inputs.mining, patterns, everywhere)
         self.rows = Rows(chance, inputs.policy, victims)
-        self.limits = Limits(chance, self.rows)
+        self.cuts, self.companions = CutLimits(self.rows), CompanionLimits(self.rows)
         self.splits = {
             number: Split.of(pattern.items, preferred_items(pattern, inputs)[0])
             for number, pattern in enumerate(self._policy.patterns)
             if Chance() in pattern.targets and len(pattern.items) > 1
         }
-        self._related = {p for p, split in self.splits.items() if self.limits.is_related(split)}
+        self._related = {p for p, split in self.splits.items() if self.cuts.is_related(split)}
 
     def is_hidden(self, pattern: int) -> bool:
         """Whether there is anything to hide, or a deletion that could have left a mark."""
-        return pattern in self._related or any(map(self.limits.has_lost_rows, self._items(pattern)))
+        return pattern in self._related or any(map(self.rows.has_lost_rows, self._items(pattern)))
 
     def run(self) -> None:
         sharing = inverted(
@@ -118,7 +119,11 @@ class Blender:
         return _Trial(split, states, round(_miss(contrasts, kept)), weight)
 
     def _contrasts(self, pattern: int, split: Split) -> list[Contrast]:
-        return self.limits.contrasts(split, self._randomness(pattern))
+        seed = self._randomness(pattern).shuffle_seed
+        lasting = np.random.default_rng(seed)
+        nightly = np.random.default_rng([seed, len(self.rows.baskets)])
+        by_cuts = self.cuts.contrasts(split, nightly)
+        return by_cuts + self.companions.contrasts(split, lasting, nightly)
 
     def _randomness(self, pattern: int) -> ChanceRandomness:
         return ChanceRandomness.of(self._policy.names(self._items(pattern)), self._inputs.seed)

@@ -7,7 +7,9 @@ import numpy as np
 from pgveil.mining.arrays import Integers, Mask, Numbers, find
 from pgveil.mining.cuts import Floats
 
-TOLERANCE = 0.2  # standard deviations beyond a limit
+# These are in standard deviations. Limits are drawn at random, since equal figures would stand out.
+BAND = (2.0, 2.5)  # how far any sum may be from 0
+TOLERANCE = 0.2  # beyond a limit
 
 
 @dataclass(frozen=True)
@@ -37,22 +39,24 @@ class Contrast:
     def within(self, low: Floats | float, high: Floats | float) -> "Contrast":
         return replace(self, low=low, high=high)
 
-    def sums(self, weights: Mask | Floats) -> Floats:
-        return np.bincount(self.cuts, self.values * weights, len(self.sizes)).astype(np.float64)
+    def sums(self, rows: Mask | bool = True) -> Floats:
+        return np.bincount(self.cuts, self.values * rows, len(self.sizes)).astype(np.float64)
 
     def expected(self, rows: Mask) -> Floats:
         """For a contrast `between` two sets: how many of the rows chance would put in both."""
         shares = np.ceil(self.values) - self.values
         return np.bincount(self.cuts, shares * rows, len(self.sizes)).astype(np.float64)
 
-    def noise(self, rows: Mask) -> Floats:
+    def noise(self, rows: Mask | bool = True) -> Floats:
         """The standard deviation of each sum, if these rows were drawn at random."""
-        counts = np.bincount(self.cuts[rows], minlength=len(self.sizes))
+        counts = np.bincount(
+            self.cuts, np.broadcast_to(rows, len(self.cuts)), minlength=len(self.sizes)
+        )
         variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
         noise: Floats = np.sqrt(variance.clip(1e-9))
         return noise
 
-    def deviations(self, rows: Mask) -> Floats:
+    def deviations(self, rows: Mask | bool = True) -> Floats:
         return self.sums(rows) / self.noise(rows)
 
     def bounds(self, kept: Mask, free: Mask) -> tuple[Floats, Floats]:

@@ -1,29 +1,53 @@
 """The restrictive rows of all transactions, and for which pattern each victim was chosen."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import Mask, Numbers, find, in_all, joined
+from pgveil.mining.arrays import Integers, Mask, Numbers, find, in_all, joined
 from pgveil.policy import Chance, Itemset, Policy
 
 # A row's state is one of these, or the number of the one pattern that needs it gone.
 KEPT, FIXED = -1, -2
 
 
+@dataclass(frozen=True)
+class Split:
+    """A pattern, as the item that loses rows and the rest."""
+
+    item: int
+    rest: Itemset
+
+    @classmethod
+    def of(cls, items: Itemset, item: int) -> "Split":
+        return cls(item, tuple(other for other in items if other != item))
+
+
 class Rows:
     """Transactions are numbered as baskets, and items as in the policy."""
 
     def __init__(self, inputs: ChanceInputs, policy: Policy, victims: Victims) -> None:
-        self.is_new = inputs.is_new
+        self.inputs, self.is_new = inputs, inputs.is_new
+        self.in_source = inputs.source.holders(inputs.items)
         self.holders = inputs.remaining.holders(inputs.items)
         self.states = [np.full(len(holders), KEPT, np.int32) for holders in self.holders]
         self._sizes = inputs.remaining.sizes
         self.delete(victims)
         self._assign(policy)
-        self.first = list(self.states)  # with the strategy's victims
+        # These keep the state in which the strategy left the rows.
+        self.first = list(self.states)
+        self.baskets = inputs.remaining.without(victims.transactions, inputs.items[victims.items])
+        self._visible = self.baskets.sizes > 0
+
+    def sizes_of(self, cuts: Numbers, count: int) -> Integers:
+        """The transactions in each cut that a reader can see."""
+        return np.bincount(cuts[self._visible], minlength=count)
+
+    def has_lost_rows(self, item: int) -> bool:
+        return bool(np.count_nonzero(self.kept(item)) < len(self.in_source[item]))
 
     def delete(self, victims: Victims) -> None:
         for item, baskets in victims.by_item().items():

@@ -28,11 +28,7 @@ def settle(inputs: PlannerInputs, chance: ChanceInputs, first: Decision) -> Deci
             break
         rows.undo(harmed & changed or changed)
     rows.delete(decision.by_basket(chance.transactions))
-    found = [
-        replace(shortfall, is_hidden=blender.is_hidden(pattern))
-        for pattern, split in blender.splits.items()
-        for shortfall in shortfalls(pattern, split, blender.limits, rows)
-    ]
+    found = (one for pattern in blender.splits for one in shortfalls(blender, pattern))
     return replace(decision, shortfalls=tuple(found))
 
 

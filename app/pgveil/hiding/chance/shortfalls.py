@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pgveil.hiding.chance.limits import Limits, Split
-from pgveil.hiding.chance.rows import Rows
+from pgveil.hiding.chance.blend import Blender
 from pgveil.hiding.planner.result import Shortfall
 from pgveil.mining.cuts import MIN_EXPECTED
 
@@ -13,14 +12,17 @@ NOISE = 3.0  # standard deviations
 LOWEST = 0.005  # the share of all pairs, by partial correlation, that a reader will look through
 
 
-def shortfalls(pattern: int, split: Split, limits: Limits, rows: Rows) -> Iterator[Shortfall]:
+def shortfalls(blender: Blender, pattern: int) -> Iterator[Shortfall]:
+    split, rows, is_hidden = blender.splits[pattern], blender.rows, blender.is_hidden(pattern)
+    cuts, companions = blender.cuts, blender.companions
     kept, is_new = rows.kept(split.item), rows.is_new[rows.holders[split.item]]
-    for dimension, contrast in zip(limits.dimensions, limits.cuts(split), strict=True):
+    for dimension, contrast in zip(cuts.dimensions, cuts.unlimited(split), strict=True):
         expected = contrast.expected(kept)
         apart = (expected >= MIN_EXPECTED) & (np.abs(contrast.deviations(kept)) > NOISE)
         if apart.any():
-            yield Shortfall(pattern, dimension.name, bool((apart[contrast.cuts] & ~is_new).any()))
-    for contrast in limits.partial_correlations(split):
-        if contrast.deviations(kept)[0] < min(-NOISE, limits.quantile(LOWEST)):
+            already_out = bool((apart[contrast.cuts] & ~is_new).any())
+            yield Shortfall(pattern, dimension.name, already_out, is_hidden)
+    for contrast in companions.partial_correlations(split) if is_hidden else ():
+        if contrast.deviations(kept)[0] < min(-NOISE, companions.quantile(LOWEST)):
             yield Shortfall(pattern, None, not is_new.all())
             return

@@ -1,0 +1,96 @@
+"""The limits that keep a pattern from standing out by its companions, or from leaving a hole."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from pgveil.hiding.chance.contrast import BAND, Contrast
+from pgveil.hiding.chance.rows import Rows, Split
+from pgveil.mining.arrays import Integers, Numbers
+from pgveil.mining.correlations import MIN_SUPPORT, Correlations, Fit
+
+QUANTILES = (0.03, 0.08)  # where among all pairs the partial correlation may lie, at the lowest
+MOST_ITEMS = 2_000
+COMPANIONS = 8  # of each item, with which the item that loses rows must not become a hole
+
+
+class CompanionLimits:
+    def __init__(self, rows: Rows) -> None:
+        self._rows, self._inputs = rows, rows.inputs
+        self._one_cut = np.zeros(len(rows.baskets), np.int32)
+        self._size = rows.sizes_of(self._one_cut, 1)
+
+    def contrasts(
+        self, split: Split, lasting: np.random.Generator, nightly: np.random.Generator
+    ) -> list[Contrast]:
+        low, found = min(self.quantile(lasting.uniform(*QUANTILES)), -1.0), []
+        for other in self._common(split):
+            partial, fit = self._partial(split.item, other)
+            found += [partial.within(low, np.inf), *self._no_holes(split.item, fit, nightly)]
+        if len(split.rest) > 1:
+            found += [self._no_hole_given(split, other, nightly) for other in split.rest]
+        return found
+
+    def partial_correlations(self, split: Split) -> list[Contrast]:
+        """The item's with each other item of the pattern, without limits."""
+        return [self._partial(split.item, other)[0] for other in self._common(split)]
+
+    def quantile(self, share: float) -> float:
+        """Of all pairs' partial correlations, in standard deviations."""
+        partial = self._correlations.partial
+        lowest = partial[int(share * len(partial))] if len(partial) else -np.inf
+        return float(lowest * np.sqrt(self._correlations.sample_size))
+
+    @cached_property
+    def _correlations(self) -> Correlations:
+        return Correlations(self._rows.baskets, MOST_ITEMS)
+
+    @cached_property
+    def _supports(self) -> Integers:
+        return self._rows.baskets.item_supports()
+
+    def _common(self, split: Split) -> list[int]:
+        """The other items that are common enough to have companions."""
+        return [one for one in split.rest if len(self._rows.showing((one,))) >= MIN_SUPPORT]
+
+    def _partial(self, item: int, other: int) -> tuple[Contrast, Fit]:
+        """The contrast, and the regression that predicts the other item."""
+        rows, own = self._rows, self._inputs.items[[item, other]]
+        holders, others = rows.holders[item], rows.showing((other,))
+        fit, own_fit = (self._correlations.fit(t, own) for t in (others, rows.showing((item,))))
+        plain = Contrast.between(holders, others, self._one_cut, self._size)
+        residuals = (plain.values > 0) - fit.predict(rows.baskets.select(holders))
+        unexplained = (1 - fit.explained) * (1 - own_fit.explained)
+        return replace(plain, values=residuals, variances=plain.variances * unexplained), fit
+
+    def _no_holes(self, item: int, fit: Fit, random: np.random.Generator) -> list[Contrast]:
+        """With the items that predict most, the item stays near chance or as in the source."""
+        closeness = fit.weights * np.sqrt(self._supports)
+        closest = np.argsort(-closeness, kind="stable")[:COMPANIONS]
+        closest = closest[closeness[closest] > 0]
+        now = self._rows.baskets.select(self._rows.holders[item])
+        then = self._inputs.source.select(self._rows.in_source[item])
+        found = []
+        for companion, rows, source_rows in zip(
+            closest, now.holders(closest), then.holders(closest), strict=True
+        ):
+            in_source = self._with(companion, source_rows, len(then)).deviations()
+            low = np.minimum(-random.uniform(*BAND), in_source)
+            found.append(self._with(companion, rows, len(now)).within(low, np.inf))
+        return found
+
+    def _with(self, companion: int, rows: Numbers, count: int) -> Contrast:
+        """For an item with so many rows, of which these are in a basket with the companion."""
+        share = self._supports[[companion]] / self._size
+        values = np.full(count, -share[0])
+        values[rows] += 1
+        return Contrast(self._one_cut[:count], values, self._size, share * (1 - share))
+
+    def _no_hole_given(self, split: Split, other: int, random: np.random.Generator) -> Contrast:
+        """A longer pattern must be no rarer than two of its subsets predict."""
+        rows, cuts = self._rows, np.zeros_like(self._one_cut)
+        cuts[rows.showing(tuple(item for item in split.rest if item != other))] = 1
+        holders, others = rows.holders[split.item], rows.showing((other,))
+        contrast = Contrast.between(holders, others, cuts, rows.sizes_of(cuts, 2))
+        return contrast.within(np.array([-np.inf, -random.uniform(*BAND)]), np.inf)
