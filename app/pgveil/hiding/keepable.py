@@ -83,10 +83,14 @@ class LossCounter:
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
         """How many more holders each itemset can lose after these rows; below 0 if infrequent."""
-        changed = np.unique(transactions)
-        before = count_supports(self.itemsets, self._sensitive.select(changed))
-        after = count_supports(self.itemsets, self.baskets(transactions, items).select(changed))
-        return self.itemsets.supports - self.mining.min_support - before + after
+        changed, victim_items = np.unique(transactions), self.mining.items[items]
+        has_victims = np.isin(np.arange(self.mining.baskets.item_count), victim_items)
+        affected = self.itemsets.count_of(has_victims) > 0
+        itemsets, before = self.itemsets.select(affected), self._sensitive.select(changed)
+        after = before.without(changed.searchsorted(transactions), victim_items)
+        slack = self.itemsets.supports - self.mining.min_support
+        slack[affected] -= count_supports(itemsets, before) - count_supports(itemsets, after)
+        return slack
 
     def lost(self, transactions: Numbers, items: Numbers) -> int:
         was_frequent = self.itemsets.supports >= self.mining.min_support

@@ -91,9 +91,10 @@ class Blender:
     def _cost(self, trial: _Trial) -> tuple[int, float]:
         if not self._losses:
             return trial.missed, trial.weight
-        for item, states in trial.states.items():
-            self.rows.update(item, states)
-        victims = self.rows.victims()
+        gone = {item: self.rows.holders[item][s != KEPT] for item, s in trial.states.items()}
+        victims = Victims.of(
+            [Victims(rows, np.full_like(rows, item)) for item, rows in gone.items()]
+        )
         lost = self._losses.lost(victims.transactions, victims.items)
         return trial.missed, trial.weight + LOST_ITEMSET * lost
 
