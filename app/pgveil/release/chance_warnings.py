@@ -15,7 +15,7 @@ _LISTED = 10
 def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
     by_cause = sorted((one for one in shortfalls if one.is_hidden), key=lambda s: s.already_out)
     for already_out, group in groupby(by_cause, lambda shortfall: shortfall.already_out):
-        places = [f"{policy.patterns[one.pattern].label} {_where(one)}" for one in group]
+        places = list(dict.fromkeys(f"{policy.patterns[s.pattern].label} {_by(s)}" for s in group))
         cause = (
             "Rows that are already published show this, and none is taken back for it."
             if already_out
@@ -41,7 +41,7 @@ def nearly_gone(
         )
 
 
-def _where(shortfall: Shortfall) -> str:
+def _by(shortfall: Shortfall) -> str:
     return f"by {shortfall.dimension or 'its companions'}"
 
 

@@ -9,8 +9,9 @@ from pgveil.hiding.chance.contrast import BAND, Contrast
 from pgveil.hiding.chance.rows import Rows, Split
 from pgveil.mining.arrays import Integers, Numbers
 from pgveil.mining.correlations import MIN_SUPPORT, Correlations, Fit
+from pgveil.policy import Itemset
 
-QUANTILES = (0.03, 0.08)  # where among all pairs the partial correlation may lie, at the lowest
+QUANTILES = (0.025, 0.06)  # where among all pairs the partial correlation may lie, at the lowest
 MOST_ITEMS = 2_000
 COMPANIONS = 8  # of each item, with which the item that loses rows must not become a hole
 
@@ -25,16 +26,16 @@ class CompanionLimits:
         self, split: Split, lasting: np.random.Generator, nightly: np.random.Generator
     ) -> list[Contrast]:
         low, found = min(self.quantile(lasting.uniform(*QUANTILES)), -1.0), []
-        for other in self._common(split):
-            partial, fit = self._partial(split.item, other)
+        for others in self._common(split):
+            partial, fit = self._partial(split.item, others)
             found += [partial.within(low, np.inf), *self._no_holes(split.item, fit, nightly)]
         if len(split.rest) > 1:
             found += [self._no_hole_given(split, other, nightly) for other in split.rest]
         return found
 
     def partial_correlations(self, split: Split) -> list[Contrast]:
-        """The item's with each other item of the pattern, without limits."""
-        return [self._partial(split.item, other)[0] for other in self._common(split)]
+        """The item's with each other item of the pattern and with all of them, without limits."""
+        return [self._partial(split.item, others)[0] for others in self._common(split)]
 
     def quantile(self, share: float) -> float:
         """Of all pairs' partial correlations, in standard deviations."""
@@ -50,14 +51,15 @@ class CompanionLimits:
     def _supports(self) -> Integers:
         return self._rows.baskets.item_supports()
 
-    def _common(self, split: Split) -> list[int]:
-        """The other items that are common enough to have companions."""
-        return [one for one in split.rest if len(self._rows.showing((one,))) >= MIN_SUPPORT]
+    def _common(self, split: Split) -> list[Itemset]:
+        """Each other item, and all of them together, if common enough to have companions."""
+        sides = dict.fromkeys([*((one,) for one in split.rest), split.rest])
+        return [side for side in sides if len(self._rows.showing(side)) >= MIN_SUPPORT]
 
-    def _partial(self, item: int, other: int) -> tuple[Contrast, Fit]:
-        """The contrast, and the regression that predicts the other item."""
-        rows, own = self._rows, self._inputs.items[[item, other]]
-        holders, others = rows.holders[item], rows.showing((other,))
+    def _partial(self, item: int, side: Itemset) -> tuple[Contrast, Fit]:
+        """The contrast, and the regression that predicts the other side."""
+        rows, own = self._rows, self._inputs.items[[item, *side]]
+        holders, others = rows.holders[item], rows.showing(side)
         fit, own_fit = (self._correlations.fit(t, own) for t in (others, rows.showing((item,))))
         plain = Contrast.between(holders, others, self._one_cut, self._size)
         residuals = (plain.values > 0) - fit.predict(rows.baskets.select(holders))
