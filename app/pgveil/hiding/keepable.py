@@ -83,15 +83,20 @@ class LossCounter:
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
         """How many more holders each itemset can lose after these rows; below 0 if infrequent."""
-        changed, victim_items = np.unique(transactions), self.mining.items[items]
-        has_victims = np.isin(np.arange(self.mining.baskets.item_count), victim_items)
-        affected = self.itemsets.count_of(has_victims) > 0
-        itemsets, before = self.itemsets.select(affected), self._sensitive.select(changed)
-        after = before.without(changed.searchsorted(transactions), victim_items)
-        slack = self.itemsets.supports - self.mining.min_support
-        slack[affected] -= count_supports(itemsets, before) - count_supports(itemsets, after)
-        return slack
+        losses = self._losses(self.itemsets, transactions, items)
+        return self.itemsets.supports - self.mining.min_support - losses
 
     def lost(self, transactions: Numbers, items: Numbers) -> int:
-        was_frequent = self.itemsets.supports >= self.mining.min_support
-        return int(np.count_nonzero(was_frequent & (self.slack(transactions, items) < 0)))
+        """An itemset can lose no more holders than its rarest item has in these transactions."""
+        itemsets, spare = self.itemsets, self.itemsets.supports - self.mining.min_support
+        here = self._sensitive.select(np.unique(transactions)).item_supports()
+        most = np.minimum.reduceat(here[itemsets.items], itemsets.starts[:-1])
+        at_risk = (spare >= 0) & (most > spare)
+        losses = self._losses(itemsets.select(at_risk), transactions, items)
+        return int(np.count_nonzero(losses > spare[at_risk]))
+
+    def _losses(self, itemsets: Itemsets, transactions: Numbers, items: Numbers) -> Positions:
+        changed = np.unique(transactions)
+        before = self._sensitive.select(changed)
+        after = before.without(changed.searchsorted(transactions), self.mining.items[items])
+        return count_supports(itemsets, before) - count_supports(itemsets, after)

@@ -1,6 +1,7 @@
 """Moves and adds victims until no pattern with a chance target stands out."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.targets import ChanceRandomness, preferred_items
 from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import Mask, Numbers, inverted
+from pgveil.mining.arrays import Mask, Numbers
+from pgveil.mining.cuts import Floats
 from pgveil.policy import Chance
 
 SWEEPS = 4  # over all patterns, since one's victims move the sums of those that share its items
+NOTICED = 0.005  # the share of an item's rows that must change for a second look at its patterns
 ROUNDS = 4  # of one program, since the noise that its limits allow depends on the rows that stay
 PUT_BACK = 0.1  # the worth of a row that the strategy chose, against 1 to 1.2 for any other
 LOST_ITEMSET = 20  # deletions, when choosing between the items of a pair
@@ -52,50 +55,47 @@ class Blender:
         return pattern in self._related or any(map(self.rows.has_lost_rows, self._items(pattern)))
 
     def run(self) -> None:
-        sharing = inverted(
-            map(self._items, range(len(self._policy.patterns))), len(self.rows.first)
-        )
-        waiting = set(self.splits)
+        changes = np.zeros(len(self.rows.first))  # the share of each item's rows changed so far
+        seen: dict[int, Floats] = {}
         for sweep in range(SWEEPS):
-            for pattern in self.splits:
-                if pattern in waiting and self.is_hidden(pattern):
-                    for item in self._repair(pattern, may_switch=not sweep):
-                        waiting.update(sharing[item])
-                waiting.discard(pattern)
+            for pattern in filter(self.is_hidden, self.splits):
+                items = list(self._items(pattern))
+                if pattern not in seen or (changes[items] - seen[pattern]).max() > NOTICED:
+                    before = [self.rows.kept(item) for item in items]
+                    self._repair(pattern, may_switch=not sweep)
+                    for item, kept in zip(items, before, strict=True):
+                        changes[item] += (kept != self.rows.kept(item)).sum() / max(len(kept), 1)
+                    seen[pattern] = changes[items]
 
     def _items(self, pattern: int) -> tuple[int, ...]:
         return self._policy.patterns[pattern].items
 
-    def _repair(self, pattern: int, *, may_switch: bool) -> set[int]:
-        """Return the items whose rows have changed."""
+    def _repair(self, pattern: int, *, may_switch: bool) -> None:
         split, rows = self.splits[pattern], self.rows
         contrasts = self._contrasts(pattern, split)
         kept = rows.kept(split.item)
         if not (_miss(contrasts, kept) or _miss(contrasts, kept, rows.free(split.item, pattern))):
-            return set()
-        before = {item: rows.states[item] for item in self._items(pattern)}
+            return
         trials = [self._try(pattern, split, contrasts)]
         other = split.rest[0]
         if may_switch and len(split.rest) == 1 and self._policy.sensitivities[other]:
             rows.update(
-                split.item, np.where(before[split.item] == pattern, KEPT, before[split.item])
+                split.item,
+                np.where(rows.states[split.item] == pattern, KEPT, rows.states[split.item]),
             )
             split = Split(other, (split.item,))
             trials.append(self._try(pattern, split, self._contrasts(pattern, split)))
-        best = min(trials, key=self._cost) if len(trials) > 1 else trials[0]
+        best = min(trials, key=partial(self._cost, pattern)) if len(trials) > 1 else trials[0]
         self.splits[pattern] = best.split
         for item, states in best.states.items():
             rows.update(item, states)
-        return {item for item in before if not np.array_equal(before[item], best.states[item])}
 
-    def _cost(self, trial: _Trial) -> tuple[int, float]:
+    def _cost(self, pattern: int, trial: _Trial) -> tuple[int, float]:
         if not self._losses:
             return trial.missed, trial.weight
-        gone = {item: self.rows.holders[item][s != KEPT] for item, s in trial.states.items()}
-        victims = Victims.of(
-            [Victims(rows, np.full_like(rows, item)) for item, rows in gone.items()]
-        )
-        lost = self._losses.lost(victims.transactions, victims.items)
+        item = trial.split.item
+        victims = self.rows.holders[item][trial.states[item] == pattern]
+        lost = self._losses.lost(victims, np.full_like(victims, item))
         return trial.missed, trial.weight + LOST_ITEMSET * lost
 
     def _try(self, pattern: int, split: Split, contrasts: list[Contrast]) -> _Trial:
