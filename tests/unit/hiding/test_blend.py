@@ -14,6 +14,8 @@ from support.analyst import companion_rank, deviation, shop, shop_with_companion
 from support.jobs import SECRET
 from support.planner_inputs import Rule, make_case, make_chance, make_policy, without
 
+pytestmark = pytest.mark.slow
+
 PAIR = make_policy([SECRET], [Chance()])
 STORES = [str(number % 12) for number in range(6_000)]
 

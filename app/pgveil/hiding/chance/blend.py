@@ -1,5 +1,6 @@
 """Moves and adds victims until no pattern with a chance target stands out."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,14 +24,16 @@ SWEEPS = 4  # over all patterns, since one's victims move the sums of those that
 NOTICED = 0.005  # the share of an item's rows that must change for a second look at its patterns
 ROUNDS = 4  # of one program, since the noise that its limits allow depends on the rows that stay
 PUT_BACK = 0.1  # the worth of a row that the strategy chose, against 1 to 1.2 for any other
-LOST_ITEMSET = 20  # deletions, when choosing between the items of a pair
+# To choose between the items of a pair:
+LOST_ITEMSET = 20  # counts as so many deletions
+MISSED = 4  # missing a limit by one standard deviation is as bad as so many times the cost
 
 
 @dataclass(frozen=True)
 class _Trial:
     split: Split
     states: dict[int, Numbers]
-    missed: int  # in standard deviations
+    missed: float  # in standard deviations
     weight: float
 
 
@@ -90,13 +93,13 @@ class Blender:
         for item, states in best.states.items():
             rows.update(item, states)
 
-    def _cost(self, pattern: int, trial: _Trial) -> tuple[int, float]:
-        if not self._losses:
-            return trial.missed, trial.weight
-        item = trial.split.item
-        victims = self.rows.holders[item][trial.states[item] == pattern]
-        lost = self._losses.lost(victims, np.full_like(victims, item))
-        return trial.missed, trial.weight + LOST_ITEMSET * lost
+    def _cost(self, pattern: int, trial: _Trial) -> float:
+        """A logarithm, since each standard deviation of a miss multiplies the cost."""
+        item, lost = trial.split.item, 0
+        if self._losses:
+            victims = self.rows.holders[item][trial.states[item] == pattern]
+            lost = self._losses.lost(victims, np.full_like(victims, item))
+        return math.log1p(trial.weight + LOST_ITEMSET * lost) + trial.missed * math.log(MISSED)
 
     def _try(self, pattern: int, split: Split, contrasts: list[Contrast]) -> _Trial:
         rows, item = self.rows, split.item
@@ -117,7 +120,7 @@ class Blender:
             np.count_nonzero(own == pattern) / float(sensitivities[one] or 1)
             for one, own in states.items()
         )
-        return _Trial(split, states, round(_miss(contrasts, kept)), weight)
+        return _Trial(split, states, _miss(contrasts, kept), weight)
 
     def _contrasts(self, pattern: int, split: Split) -> list[Contrast]:
         seed = self._randomness(pattern).shuffle_seed
