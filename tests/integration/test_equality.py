@@ -9,7 +9,7 @@ PAIRS = "SELECT count(*) FROM released.shop a JOIN released.shop b USING (id) WH
 
 
 def create_blind_collation(job):
-    if not job.database.query("SELECT 1 FROM pg_collation WHERE collprovider = 'i'"):
+    if not job.database.query("SELECT 1 FROM pg_collation WHERE collname = 'und-x-icu'"):
         pytest.skip("this server lacks ICU")
     job.database.query(
         "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
