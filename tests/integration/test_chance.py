@@ -7,6 +7,7 @@ import pytest
 
 import pgveil
 from pgveil import GuaranteeError
+from pgveil.hiding.planner.targets import ChanceRandomness
 from pgveil.operations import planning
 from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
 from support.jobs import SECRET, merge
@@ -20,6 +21,12 @@ WHERE = {
     "store": lambda number: 0.2 * (number % 12 < 3),
     "day": lambda number: 0.2 * (CUTS["day"](number).weekday() == 4),
 }
+
+
+@pytest.fixture(autouse=True)
+def fixed_seed(monkeypatch):
+    drawn = ChanceRandomness.of
+    monkeypatch.setattr(ChanceRandomness, "of", lambda names, seed: drawn(names, b"seed"))
 
 
 def order_lines(job, baskets, column, key="id"):
