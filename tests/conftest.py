@@ -68,7 +68,8 @@ def job(tmp_path, database):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that needs a server or starts the command is slow, so the rest make a quick loop."""
+    """Only the unit tests make the quick loop, and not those that search much generated data."""
     for item in items:
-        if item.path.relative_to(Path(__file__).parent).parts[0] != "unit":
+        folders = item.path.relative_to(Path(__file__).parent).parts
+        if folders[0] != "unit" or folders[1] in ("auditing", "test_twins.py"):
             item.add_marker(pytest.mark.slow)

@@ -15,8 +15,6 @@ from pgveil.auditing.page import PATTERNS_SHOWN, Planned, Published, write_page
 from pgveil.errors import Hold
 from support.audits import audit_of
 
-pytestmark = pytest.mark.slow  # these start a browser
-
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

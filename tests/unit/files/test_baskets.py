@@ -184,6 +184,7 @@ def test_a_change_of_separator_far_down_is_refused_without_naming_items(tmp_path
 
 
 @pytest.mark.parametrize("separator", [" ", ","])
+@pytest.mark.slow
 def test_plain_baskets_are_never_refused(tmp_path, separator):
     rng = random.Random(1)
     alphabets = ["ABCDEF", "tfxyn", "0123456", [f"item{n}" for n in range(9)], ["date", "basket"]]
@@ -202,6 +203,7 @@ def test_plain_baskets_are_never_refused(tmp_path, separator):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.dat"])
+@pytest.mark.slow
 def test_a_growing_file_reads_the_same_or_is_refused(tmp_path, name):
     rng = random.Random(2)
     rows = ["a", "a b", "whole milk", "a,b", "a;b", "1,5;c;d", '"a,b"', '"a,b",c', "1 2", ",a", "1"]

@@ -59,6 +59,7 @@ def solve(baskets, patterns, targets, sensitivity, strategy="fewest", states=Non
 
 
 @pytest.mark.parametrize("max_options", [optimum.MAX_OPTIONS, 0], ids=["counted", "one by one"])
+@pytest.mark.slow
 def test_fewest_equals_brute_force(monkeypatch, max_options):
     monkeypatch.setattr(optimum, "MAX_OPTIONS", max_options)
     for seed in range(80):
@@ -76,6 +77,7 @@ def test_an_odd_ring_of_patterns_is_not_solved_by_halves():
 @pytest.mark.parametrize(
     "limit, value", [("MAX_EDGES", 0), ("MAX_EDGES", 8), ("MAX_COEFFICIENTS", 6)]
 )
+@pytest.mark.slow
 def test_past_its_limits_fewest_gives_its_best_and_a_true_bound(monkeypatch, limit, value):
     monkeypatch.setattr(optimum, limit, value)
     proofs = set()

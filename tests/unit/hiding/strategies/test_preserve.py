@@ -80,6 +80,7 @@ def test_preserve_is_never_worse_than_scs_and_has_no_needless_victim(counts_only
     assert better > 5
 
 
+@pytest.mark.slow
 def test_preserve_finds_the_optimum_of_tiny_cases():
     for seed in range(40):
         toy = Toy(seed, items="abcd", baskets=4)
@@ -119,6 +120,7 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
 
 
 @pytest.mark.parametrize("as_share", [False, True])
+@pytest.mark.slow
 def test_results_repeat(as_share):
     toy = Toy(0, items="abcdefghij", baskets=200, as_share=as_share)
     assert toy.victims("preserve") == toy.victims("preserve") != toy.victims("scs")
