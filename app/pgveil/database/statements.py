@@ -77,10 +77,12 @@ class Statements:
             for row in rows:
                 copying.write_row(row)
 
-    def stream(self, name: str, rows: int) -> Iterator[list[tuple[Any, ...]]]:
+    def stream(
+        self, name: str, rows: int, /, **arguments: Composable
+    ) -> Iterator[list[tuple[Any, ...]]]:
         """A query's result, so many rows at a time."""
         with (
-            self._logged(name, _template(name), {}) as statement,
+            self._logged(name, _template(name), arguments) as statement,
             self.connection.cursor("stream", binary=True) as cursor,
         ):
             cursor.execute(statement)

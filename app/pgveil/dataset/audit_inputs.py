@@ -2,23 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from psycopg import Connection
 from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.auditing.details import Details
-from pgveil.database.statements import Statements, listed
+from pgveil.database.statements import listed
+from pgveil.dataset.baskets import BasketBuilder, fetch_columns
 from pgveil.dataset.cuts import cut_columns
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
-from pgveil.mining.arrays import Numbers, joined, offsets
+from pgveil.mining.arrays import Numbers, joined
 from pgveil.mining.baskets import Baskets
 
-_FETCHED = 50_000  # transactions at a time
 _QUANTITY = re.compile(r"quant|qty|units|pieces|menge|anzahl|cantidad|aantal", re.IGNORECASE)
 
 
@@ -47,10 +46,8 @@ def read_audit_inputs(
         "conditions": SQL(" OR ").join(negative) if negative else SQL("false"),
     }
     gatherer = _Gatherer(items, list(constant))
-    dataset.execute("baskets.in_key_order")
-    for block in _WithFields(dataset, fields).stream("audit.transactions", _FETCHED):
-        gatherer.add(block)
-    dataset.execute("baskets.in_any_order")
+    for columns in fetch_columns(dataset, "audit.transactions", **fields):
+        gatherer.add(columns)
     return gatherer.inputs()
 
 
@@ -65,21 +62,6 @@ def _survey(dataset: Dataset, rows: Composable) -> tuple[dict[str, Identifier], 
         elif is_positive and not is_constant:
             unnamed.append(stored)
     return constant, named or unnamed
-
-
-@dataclass(frozen=True)
-class _WithFields(Statements):
-    """Gives fields to a statement that is streamed."""
-
-    dataset: Dataset
-    fields: Mapping[str, Composable]
-
-    @property
-    def connection(self) -> Connection[Any]:  # type: ignore[override]
-        return self.dataset.connection
-
-    def field(self, name: str) -> Composable:
-        return self.fields[name] if name in self.fields else self.dataset.field(name)
 
 
 class _ItemNumbers(dict[bytes, int]):
@@ -100,37 +82,23 @@ class _ItemNumbers(dict[bytes, int]):
         return np.fromiter(map(self.__getitem__, names), np.int32)
 
 
-class _Rows:
-    """Baskets, gathered a block at a time."""
-
-    def __init__(self) -> None:
-        self._sizes: list[Numbers] = []
-        self._items: list[Numbers] = []
-
-    def add(self, sizes: Sequence[int], items: Numbers) -> None:
-        rows = np.sort((np.arange(len(sizes)) << 32).repeat(sizes) | items)
-        rows = rows[np.diff(rows, prepend=-1) != 0]  # lines and spellings can repeat an item
-        self._sizes.append(np.bincount(rows >> 32, minlength=len(sizes)).astype(np.int32))
-        self._items.append(rows.astype(np.int32))
-
-    def baskets(self, item_count: int) -> Baskets:
-        items, self._items = joined(self._items), []
-        return Baskets(offsets(joined(self._sizes)), items, item_count)
-
-
 class _Gatherer:
-    """Takes the rows of `audit.transactions`."""
+    """Takes the columns of `audit.transactions`."""
 
     def __init__(self, items: Items, columns: list[str]) -> None:
         self._numbers = _ItemNumbers(items)
         self._by_id = self._numbers.of(map(str.encode, items.ids))
-        self._source, self._release, self._returns = _Rows(), _Rows(), _Rows()
+        self._source, self._release, self._returns = (
+            BasketBuilder(),
+            BasketBuilder(),
+            BasketBuilder(),
+        )
         self._nights: list[Numbers] = []
         self._columns: dict[str, list[str | None]] = {name: [] for name in columns}
         self._texts: dict[str | None, str | None] = {}  # so that equal values share their memory
 
-    def add(self, block: list[tuple[Any, ...]]) -> None:
-        ids, released, returned, nights, texts = zip(*block, strict=True)
+    def add(self, columns: Iterable[tuple[Any, ...]]) -> None:
+        ids, released, returned, nights, texts = columns
         in_source = self._by_id[np.frombuffer(b"".join(ids), ">i4")]
         self._source.add([len(packed) // 4 for packed in ids], in_source)
         self._add_names(self._release, released)
@@ -147,7 +115,7 @@ class _Gatherer:
         details = Details(self._columns, joined(self._nights), returns)
         return AuditInputs(source, release, names, details)
 
-    def _add_names(self, rows: _Rows, packed: Sequence[bytes]) -> None:
+    def _add_names(self, rows: BasketBuilder, packed: Sequence[bytes]) -> None:
         sizes = [basket.count(0) for basket in packed]
         rows.add(sizes, self._numbers.of(_unpacked(b"".join(packed))))
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from psycopg.sql import Composable
 
 from pgveil.database.statements import Statements
 from pgveil.dataset.items import Items
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.planner.result import Decision
-from pgveil.mining.arrays import Numbers, offsets
+from pgveil.mining.arrays import Numbers, joined, offsets
 from pgveil.mining.baskets import Baskets
 from pgveil.policy import Share, Threshold
 
@@ -73,26 +74,24 @@ class _ItemNumbers:
         return unpack
 
 
-class _Builder:
-    """Gathers one column of a statement into baskets."""
+class BasketBuilder:
+    """Gathers baskets, a block at a time."""
 
-    def __init__(self, numbering: _ItemNumbers, unpack: Unpacker) -> None:
-        self._count = len(numbering.names)
-        self._unpack = unpack
-        self._sizes = [np.empty(0, dtype=np.int64)]
-        self._items = [np.empty(0, dtype=np.int32)]
+    def __init__(self) -> None:
+        self._sizes: list[Numbers] = []
+        self._items: list[Numbers] = []
 
-    def add(self, packed: Sequence[bytes]) -> None:
-        sizes, items = self._unpack(packed)
-        rows = (np.arange(len(packed)) << 32).repeat(np.fromiter(sizes, dtype=np.int64)) | items
+    def add(self, sizes: Iterable[int], items: Numbers) -> None:
+        counts = np.fromiter(sizes, dtype=np.int64)
+        rows = (np.arange(len(counts)) << 32).repeat(counts) | items
         rows.sort()
         rows = rows[np.diff(rows, prepend=-1) != 0]  # lines and spellings can repeat an item
-        self._sizes.append(np.bincount(rows >> 32, minlength=len(packed)))
+        self._sizes.append(np.bincount(rows >> 32, minlength=len(counts)).astype(np.int32))
         self._items.append(rows.astype(np.int32))
 
-    def baskets(self) -> Baskets:
-        items, self._items = np.concatenate(self._items), []
-        return Baskets(offsets(np.concatenate(self._sizes)), items, self._count)
+    def baskets(self, item_count: int) -> Baskets:
+        items, self._items = joined(self._items), []
+        return Baskets(offsets(joined(self._sizes)), items, item_count)
 
 
 def read_source(dataset: Statements) -> tuple[Baskets, list[str]]:
@@ -110,20 +109,21 @@ def read_release(view: Statements) -> tuple[Baskets, list[str]]:
 def read_with_victims(items: Items) -> SourceBaskets:
     dataset, names = items.dataset, list(items.ids)
     numbering = _ItemNumbers(names, items.named.aliases(items.restrictive))
-    whole, left_over = (_Builder(numbering, numbering.from_ids(names)) for _ in range(2))
+    unpack, count = numbering.from_ids(names), len(numbering.names)
+    whole, left_over = BasketBuilder(), BasketBuilder()
     has_victims = dataset.value("victims.any")
     parts = []
-    for old, new, rank in _fetch(dataset, "baskets.source_with_victims"):
-        whole.add(old)
+    for old, new, rank in fetch_columns(dataset, "baskets.source_with_victims"):
+        whole.add(*unpack(old))
         if has_victims:
-            left_over.add([a if b is None else b for a, b in zip(old, new, strict=True)])
+            left_over.add(*unpack([a if b is None else b for a, b in zip(old, new, strict=True)]))
         parts.append(np.array(rank, dtype=np.int32))
     ranks = np.concatenate(parts)
     sensitive = np.flatnonzero(ranks >= 0).astype(np.int32)
-    source = whole.baskets()
+    source = whole.baskets(count)
     return SourceBaskets(
         source,
-        left_over.baskets() if has_victims else source,
+        left_over.baskets(count) if has_victims else source,
         numbering.names,
         sensitive[np.argsort(ranks[sensitive])],
         numbering.numbers(items.named.policy.items),
@@ -133,15 +133,17 @@ def read_with_victims(items: Items) -> SourceBaskets:
 def _read(
     reader: Statements, statement: str, numbering: _ItemNumbers, unpack: Unpacker
 ) -> tuple[Baskets, list[str]]:
-    builder = _Builder(numbering, unpack)
-    for (packed,) in _fetch(reader, statement):
-        builder.add(packed)
-    return builder.baskets(), numbering.names
+    builder = BasketBuilder()
+    for (packed,) in fetch_columns(reader, statement):
+        builder.add(*unpack(packed))
+    return builder.baskets(len(numbering.names)), numbering.names
 
 
-def _fetch(reader: Statements, statement: str) -> Iterator[Iterator[tuple[Any, ...]]]:
+def fetch_columns(
+    reader: Statements, statement: str, **arguments: Composable
+) -> Iterator[Iterator[tuple[Any, ...]]]:
     """A statement's columns, some rows at a time."""
     reader.execute("baskets.in_key_order")
-    for rows in reader.stream(statement, _FETCHED):
+    for rows in reader.stream(statement, _FETCHED, **arguments):
         yield zip(*rows, strict=True)
     reader.execute("baskets.in_any_order")
