@@ -12,7 +12,7 @@ from psycopg.sql import SQL, Composable, Identifier
 from pgveil.auditing.details import Details
 from pgveil.database.statements import listed
 from pgveil.dataset.baskets import BasketBuilder, fetch_columns
-from pgveil.dataset.cuts import cut_columns
+from pgveil.dataset.cuts import cut_columns, survey_columns
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
 from pgveil.mining.arrays import Numbers, joined
@@ -53,14 +53,14 @@ def read_audit_inputs(
 
 def _survey(dataset: Dataset, rows: Composable) -> tuple[dict[str, Identifier], list[Identifier]]:
     """The columns that describe a whole transaction, and those that may be a line's quantity."""
-    constant = {column.name: stored for stored, column in cut_columns(dataset, rows)}
+    survey = survey_columns(dataset, rows)
+    constant = {column.name: stored for stored, column in cut_columns(dataset, survey)}
     named, unnamed = [], []
-    for stored, column in dataset.shape.stored_values:
-        is_constant, is_positive = dataset.row("cuts.survey_column", upcoming=rows, column=stored)
+    for column, (is_constant, is_positive) in survey.items():
         if is_positive and _QUANTITY.search(column.name):
-            named.append(stored)
+            named.append(column.stored_as)
         elif is_positive and not is_constant:
-            unnamed.append(stored)
+            unnamed.append(column.stored_as)
     return constant, named or unnamed
 
 

@@ -12,6 +12,9 @@ from pgveil.shape import Column
 
 _DATES = ("date", "timestamp")
 
+Survey = dict[Column, tuple[bool, bool]]
+"""For each released column, whether it is constant within transactions, and mostly positive."""
+
 
 def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
     is_new = np.full(count, not has_ledger)
@@ -20,15 +23,20 @@ def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
     return is_new
 
 
-def cut_columns(
-    dataset: Dataset, lines: Composable | None = None
-) -> list[tuple[Identifier, Column]]:
-    """The columns by which a reader can group whole transactions: the source's, or these lines'."""
-    keys, lines = dataset.shape.stored_keys, lines or dataset.table("lines")
+def survey_columns(dataset: Dataset, lines: Composable) -> Survey:
+    return {
+        column: dataset.row("cuts.survey_column", upcoming=lines, column=column.stored_as)
+        for column in dataset.shape.columns
+    }
+
+
+def cut_columns(dataset: Dataset, survey: Survey | None = None) -> list[tuple[Identifier, Column]]:
+    """The columns by which a reader can group whole transactions; by default, of the source."""
+    keys = dataset.shape.stored_keys
+    if survey is None:
+        survey = survey_columns(dataset, dataset.table("lines"))
     return [key for key in keys if len(keys) > 1 or key[1].base_type.startswith(_DATES)] + [
-        (stored, column)
-        for stored, column in dataset.shape.stored_values
-        if dataset.row("cuts.survey_column", upcoming=lines, column=stored)[0]
+        (column.stored_as, column) for column, (is_constant, _) in survey.items() if is_constant
     ]
 
 
