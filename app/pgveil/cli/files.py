@@ -1,4 +1,4 @@
-"""The commands that write a file: `pgveil export` and `pgveil init`."""
+"""`pgveil export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -33,26 +33,3 @@ def export(
                 f"{written.guarded_cells:,} cells that a spreadsheet would run as formulas now "
                 "start with an apostrophe. --exact writes them as they are."
             )
-
-
-def init(
-    source: Annotated[str, Argument(metavar="SOURCE", help="A file, or a table or view.")],
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Named after SOURCE if not.")
-    ] = None,
-    encoding: Annotated[str, Option(help="The file's encoding.")] = "utf-8",
-    database: Database = None,
-    log_sql: LogSql = None,
-    as_json: Json = False,
-) -> None:
-    """Write a commented job file with the likely layout and columns."""
-    with reported(as_json):
-        from pgveil.operations.init import init
-
-        written = init(source, output, database, encoding)
-        if as_json:
-            print_json(written)
-            return
-        if written.database:
-            say(f"Database: {written.database}")
-        say(f"Wrote {written.file}. Check its [source], then try: pgveil mine {written.file}")

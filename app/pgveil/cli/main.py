@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pgveil.cli import admin, audit, files, mine, run, status
+from pgveil.cli import admin, audit, files, init, mine, run, status
 
 app = typer.Typer(
     add_completion=False,
@@ -16,7 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    files.init,
+    init.init,
     mine.mine,
     run.plan,
     run.run,
