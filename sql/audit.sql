@@ -1,7 +1,7 @@
 -- What the audit reads. {upcoming} is the release to audit: a view's rows, or those of a plan.
 
 -- name: view_columns
-SELECT * FROM {view} LIMIT 0;
+SELECT * FROM {view} AS v LIMIT 0;
 
 -- name: view_rows
 -- Read through the view, as a reader would: someone may have edited the release.
@@ -33,6 +33,13 @@ FROM (SELECT {s.key or r.key}, items, released, returned, night, texts
                 FROM {upcoming} AS u GROUP BY {key}) AS u
           LEFT JOIN {key_table} AS a ON {a.key = u.key}) AS r ON {r.key = s.key}) AS both_sides
 ORDER BY {key};
+
+-- name: without_waiting
+(SELECT {key}, item_id FROM {rows} AS t
+ WHERE NOT EXISTS (SELECT FROM {waiting} w WHERE {w.key = t.key} AND w.item_id = t.item_id));
+
+-- name: source_lines
+(SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id));
 
 -- name: source_before_pending
 -- The source of the last run, once newer data is loaded. It differs only in pending transactions,

@@ -125,7 +125,8 @@ AND NOT EXISTS (SELECT FROM {release} r WHERE {r.key = k.key});
  FROM (SELECT {key}, unnest(array_agg(DISTINCT item::text COLLATE "C")) AS name
        FROM {release of pending} AS p GROUP BY {key}) AS p
  JOIN {items} USING (name)
- UNION ALL SELECT {key}, item_id, retracted FROM {ledger of pending} AS d);
+ UNION ALL SELECT {key}, item_id, retracted FROM {ledger of pending} AS d
+ UNION ALL SELECT {w.key}, item_id, false FROM {waiting} w JOIN {pending} p ON {p.key = w.key});
 
 -- name: plain_text
 -- A key's text without what spreadsheets and data frames change: case, padding, a trailing ".0".
@@ -134,6 +135,9 @@ regexp_replace(lower(btrim({column}::text COLLATE "C")), '^0+|\.0+$', '', 'g');
 -- name: item
 -- An item's name in the release's type. One that has left may no longer be of that type.
 CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
+
+-- name: victims
+(SELECT * FROM {tmp.victims} WHERE NOT waits);
 
 -- name: staged
 (SELECT {key}, {fragment.item}{and_values} FROM {tmp.staged} JOIN {items} USING (item_id));
@@ -166,7 +170,7 @@ patterns AS (
     SELECT pattern, items, unnest(items) AS y
     FROM patterns WHERE pattern IN (SELECT pattern FROM targets WHERE kind = 'chance')
 ), names AS MATERIALIZED (
-    SELECT name, item, support FROM pgveil.spellings JOIN {items} USING (name)
+    SELECT name, item, support FROM pgveil.members JOIN {items} USING (name)
     WHERE {fragment.of_job}
 ), itemsets AS MATERIALIZED (
     SELECT items, (array_agg(item ORDER BY support NULLS FIRST, item))[1] AS rarest
@@ -174,8 +178,8 @@ patterns AS (
           FROM (SELECT items FROM patterns
                 UNION SELECT antecedent FROM targets WHERE kind = 'confidence'
                 UNION SELECT array_remove(items, y) FROM chance
-                UNION SELECT ARRAY[y] FROM chance) AS wanted) AS members
-    LEFT JOIN names USING (item)
+                UNION SELECT ARRAY[y] FROM chance) AS wanted) AS parts
+    LEFT JOIN (SELECT item, sum(support) AS support FROM names GROUP BY item) AS sums USING (item)
     GROUP BY items
 );
 

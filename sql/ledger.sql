@@ -41,7 +41,7 @@ WITH returned AS MATERIALIZED {fragment.returned},
 INSERT INTO {ledger}
 SELECT {key}, item_id, true, %(run)s
 FROM (SELECT {key}, unnest(item_ids) AS item_id FROM returned) AS r
-WHERE item_id IN (SELECT item_id FROM {tmp.restrictive})
+WHERE item_id IN (SELECT item_id FROM {tmp.restrictive}) OR item_id = ANY (%(unlisted)s::integer[])
    OR NOT EXISTS (SELECT FROM {transaction_items} t
                   WHERE {t.key = r.key} AND t.item_id = r.item_id OFFSET 0)
 ON CONFLICT DO NOTHING;
@@ -88,12 +88,13 @@ WHERE in_source AND {k.key = l.key} AND k.item_id = l.item_id
   AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = k.key} AND v.item_id = k.item_id);
 
 -- name: remember
-INSERT INTO {ledger} SELECT {key}, item_id, retracted, %(run)s FROM {tmp.victims} WHERE NOT in_ledger
+INSERT INTO {ledger} SELECT {key}, item_id, retracted, %(run)s FROM {fragment.victims} AS v WHERE NOT in_ledger
 ON CONFLICT DO NOTHING;
 
 -- name: purge
 -- Returns the number of transactions, of victims, and of all the ledger's rows that are forgotten.
 DELETE FROM {pending} k WHERE {fragment.has_left};
+DELETE FROM {waiting} k WHERE {fragment.has_left};
 DELETE FROM {sensitive_transactions} k WHERE {fragment.has_left};
 WITH digests AS (
     DELETE FROM {departed} WHERE left_on <= current_date - %(days)s::integer OR %(days)s = 0
@@ -120,7 +121,7 @@ WHERE NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = p.key});
 ALTER TABLE {table} ALTER {column} TYPE {declaration};
 
 -- name: renew_statistics
-ANALYZE {ledger}, {release}, {pending}, {sensitive_transactions}, {transactions},
+ANALYZE {ledger}, {release}, {pending}, {waiting}, {sensitive_transactions}, {transactions},
     {transaction_items}, {lines_or_rows};
 
 -- name: analyze

@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS {items} (
 ) WITH (fillfactor = 50);
 
 -- name: drop
-DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending},
+DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending}, {waiting},
     {sensitive_transactions}, {pattern_transactions}, {item_transactions};
 UPDATE {items} SET support = 0 WHERE support > 0;
 

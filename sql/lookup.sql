@@ -25,8 +25,8 @@ ALTER TABLE {item_transactions} ALTER ranks SET STORAGE EXTERNAL;
 -- rarest item: only transactions that hold the anchor need to be looked at.
 CREATE UNLOGGED TABLE {tmp.restrictive} (
     item_id integer,
-    item integer,  -- its number in the policy
-    spellings text[] COLLATE "C",  -- all the names that have this number
+    item integer,  -- the number in the policy of the item, or of one of its groups
+    spellings text[] COLLATE "C",  -- all the item's names
     is_anchor boolean
 );
 CREATE UNLOGGED TABLE {tmp.itemsets} (pattern integer, items integer[], anchor integer);
@@ -63,7 +63,7 @@ WITH held AS (
     FROM (SELECT {key}, items, unnest(items) AS anchor,
                  generate_series(1, cardinality(items)) AS place FROM {tmp.candidates}) c
     JOIN {tmp.itemsets} i USING (anchor)
-    -- An item can be there twice, in two spellings.
+    -- An item can be there twice, in two spellings or as two members.
     WHERE c.items @> i.items AND pattern IS NOT NULL AND place = array_position(c.items, anchor)
     GROUP BY {key}
 ), measured AS (
@@ -83,7 +83,7 @@ INSERT INTO {pattern_transactions}
 SELECT pattern, count(*), array_agg(rank ORDER BY rank)
 FROM (SELECT rank, unnest(patterns) AS pattern FROM {tmp.found}) AS pairs GROUP BY pattern;
 INSERT INTO {item_transactions}
-SELECT item_id, array_agg(rank ORDER BY rank)
+SELECT item_id, array_agg(DISTINCT rank ORDER BY rank)
 FROM (SELECT rank, unnest(item_ids) AS item_id FROM {tmp.found}) AS pairs GROUP BY item_id;
 ANALYZE {sensitive_transactions} (rank, {key});
 

@@ -1,4 +1,4 @@
--- What the roles in release.grant could read apart from the view.
+-- What a job's readers could read apart from their views.
 
 -- name: roles
 SELECT rolname::text FROM pg_roles;
@@ -25,7 +25,7 @@ LIMIT 1;
 WITH {fragment.lineage}, harmless AS (
     SELECT unnest(%(harmless)s::oid[]) AS oid
 ), private AS (
-    SELECT oid, relname ~ '^job_[0-9]+_release$' AS is_release
+    SELECT oid, relname ~ '^job_[0-9]+_release' AS is_release
     FROM pg_class
     WHERE relnamespace = 'pgveil'::regnamespace AND relkind = 'r'
 ), secret (oid) AS (
@@ -46,6 +46,16 @@ WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
           AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))
 ORDER BY 2, 1;
 
+-- name: readable_over
+-- The views, at any depth, over one of the tables that views show.
+WITH {fragment.lineage}, above (oid) AS (
+    SELECT %(table)s::regclass::oid UNION SELECT upper FROM above JOIN rests_on ON lower = oid
+)
+SELECT DISTINCT c.oid FROM above JOIN pg_class c USING (oid), pg_roles r
+WHERE pg_has_role(%(role)s::name, r.oid, 'MEMBER')
+  AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT'))
+ORDER BY 1;
+
 -- name: planted
 -- The user's query or view is looked up on the user's search path, where a reader may have created
 -- a function or an operator that fits it better than PostgreSQL's own.
@@ -59,7 +69,7 @@ WHERE ev_class = %(relation)s::oid;
 
 -- name: publications
 SELECT DISTINCT pubname::text FROM pg_publication_tables
-WHERE schemaname = 'pgveil' AND tablename !~ '^job_[0-9]+_release$' ORDER BY 1;
+WHERE schemaname = 'pgveil' AND tablename !~ '^job_[0-9]+_release' ORDER BY 1;
 
 -- name: other_releases
 SELECT DISTINCT j.name FROM pgveil.views v JOIN pgveil.jobs j ON j.id = job_id

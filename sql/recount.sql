@@ -2,7 +2,8 @@
 -- the policy in the catalogue. It shares no table and no statement with the lookups or the planner.
 
 -- name: names
--- The names under which a reader sees the restrictive items, with their numbers in the policy.
+-- The names under which a reader sees the restrictive items, with their numbers in the policy or
+-- those of their groups.
 SET LOCAL enable_nestloop = off;
 WITH {fragment.recount_itemsets}
 SELECT name, item, item IN (SELECT rarest FROM itemsets),
@@ -18,7 +19,7 @@ SELECT array_agg(number) AS items
 FROM {upcoming} AS r
 LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[], %(rarest)s::boolean[])
     AS names (name, number, is_rarest) ON name = r.item::text COLLATE "C"
-WHERE r.item {item_equals} ANY (%(names)s::text[]::{item_type}[])
+WHERE r.item {item_equals} ANY (%(typed_names)s::{item_type}[])
 GROUP BY {key} HAVING bool_or(is_rarest) AND count(*) >= %(shortest)s;
 RESET enable_hashagg;
 
@@ -32,7 +33,7 @@ WITH {fragment.recount_itemsets}, baskets AS (
     FROM (SELECT items, times, unnest(items) AS rarest,
                  generate_series(1, cardinality(items)) AS place FROM baskets) b
     JOIN itemsets i USING (rarest)
-    -- An item can be there twice, on two lines or in two spellings.
+    -- An item can be there twice, on two lines, in two spellings or as two members.
     WHERE b.items @> i.items AND place = array_position(b.items, rarest)
     GROUP BY i.items
 ), counts AS MATERIALIZED (

@@ -18,7 +18,7 @@ DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE {s.key = v.key} AND s.ite
 
 -- name: create
 -- Unlike INSERT, this can sort in parallel. Indexes built afterwards are several times quicker.
-CREATE TABLE {release} AS SELECT * FROM {fragment.first_release} AS u {fragment.release_order};
+CREATE TABLE {release} AS SELECT * FROM {upcoming} AS u {fragment.release_order};
 
 -- name: finish
 CREATE INDEX {index.release_by_item} ON {release} (item);
@@ -53,17 +53,18 @@ DELETE FROM {release};
 
 -- name: insert_all
 INSERT INTO {release} ({key}, item{and_values})
-SELECT * FROM {fragment.first_release} AS u {fragment.release_order};
+SELECT * FROM {upcoming} AS u {fragment.release_order};
 
 -- name: find_difference
+-- Between the rows to come and those that they replace.
 -- The planner underrates the number of groups, and a hash table that spills is very slow.
 SET LOCAL enable_hashagg = off;
+DROP TABLE IF EXISTS {tmp.differing};
 CREATE UNLOGGED TABLE {tmp.differing} AS
 SELECT {key}, item
-FROM (SELECT {key}, item, {fragment.line_hash} AS hash, 1 AS side FROM {fragment.staged} AS u
+FROM (SELECT {key}, item, {fragment.line_hash} AS hash, 1 AS side FROM {upcoming} AS u
       UNION ALL
-      SELECT {key}, item, {fragment.line_hash}, -1
-      FROM {release of tmp.touched} AS p) AS both_sides
+      SELECT {key}, item, {fragment.line_hash}, -1 FROM {table} AS p) AS both_sides
 GROUP BY {key}, item
 HAVING sum(side) <> 0 OR sum(hash::numeric * side) <> 0;
 RESET enable_hashagg;
@@ -75,9 +76,12 @@ WHERE {d.key = r.key} AND d.item {item_equals} r.item;
 
 -- name: insert_difference
 INSERT INTO {release} ({key}, item{and_values})
-SELECT * FROM {fragment.staged} AS u
+SELECT * FROM {upcoming} AS u
 WHERE EXISTS (SELECT FROM {tmp.differing} d WHERE {d.key = u.key} AND d.item {item_equals} u.item)
 {fragment.release_order};
+
+-- name: estimate_rows
+SELECT reltuples FROM pg_class WHERE oid = %(name)s::regclass;
 
 -- name: analyze
 ANALYZE {release};

@@ -58,9 +58,12 @@ SELECT FROM {relation} ORDER BY {column} LIMIT 0;
 -- name: sample
 SELECT {columns} FROM {relation} LIMIT 2000;
 
+-- name: products
+SELECT DISTINCT {columns} FROM {relation};
+
 -- name: define_query
 -- As a view, the query has columns and dependencies in the catalog, and cannot modify data.
-CREATE OR REPLACE VIEW {tmp.query} AS {query};
+CREATE OR REPLACE VIEW {table} AS {query};
 
 -- name: create_result
 -- A view or query runs once, into a temporary table: the only kind a read-only savepoint can fill.

@@ -7,7 +7,8 @@ CREATE UNLOGGED TABLE {tmp.victims} (
     item_id integer,
     retracted boolean,
     new boolean,  -- chosen by this run
-    in_ledger boolean DEFAULT false
+    in_ledger boolean DEFAULT false,
+    waits boolean DEFAULT false  -- no victim: it is withheld until its item is in the product list
 );
 -- Rows that old copies show and the last release does not.
 CREATE UNLOGGED TABLE {tmp.known} ({key_columns}, item_id integer, in_source boolean);
@@ -81,19 +82,19 @@ JOIN {sensitive_transactions} USING (rank);
 ANALYZE {tmp.victims};
 
 -- name: add_elsewhere
--- Victims of "chance" in new transactions that hold no pattern, in every spelling.
+-- Victims of "chance" in new transactions that hold no pattern: every spelling of every member.
 INSERT INTO {tmp.victims}
-SELECT {n.key}, item_id, false, true
+SELECT DISTINCT {n.key}, item_id, false, true
 FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
 JOIN {fragment.numbered} AS n USING (number)
-JOIN {tmp.restrictive} r USING (item)
-WHERE EXISTS (SELECT FROM {transaction_items} t WHERE {t.key = n.key} AND t.item_id = r.item_id OFFSET 0)
-  AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = n.key} AND v.item_id = r.item_id);
+CROSS JOIN LATERAL (SELECT item_id FROM {transaction_items} t WHERE {t.key = n.key} OFFSET 0) AS t
+JOIN {tmp.restrictive} r USING (item_id, item)
+WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = n.key} AND v.item_id = r.item_id);
 ANALYZE {tmp.victims};
 
 -- name: by_item
 SELECT name, count(*), count(*) FILTER (WHERE new), count(*) FILTER (WHERE new AND retracted)
-FROM {tmp.victims} JOIN {items} USING (item_id)
+FROM {fragment.victims} AS v JOIN {items} USING (item_id)
 GROUP BY name ORDER BY count(*) DESC, name;
 
 -- name: sample_lines

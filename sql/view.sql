@@ -6,11 +6,20 @@ SELECT format('released.%%I', %(name)s::text);
 -- name: definition
 -- Empty for a relation that is not a view. Without the spacing and the qualifiers, which vary with
 -- the server's version and the search path.
-SELECT regexp_replace(coalesce(pg_get_viewdef(oid), ''), '\s|pgveil\.|job_\d+_release\.', '', 'g')
+SELECT regexp_replace(coalesce(pg_get_viewdef(oid), ''), '\s|pgveil\.|job_\d+_release\w*\.', '', 'g')
 FROM pg_class WHERE relnamespace = 'released'::regnamespace AND relname = %(name)s::text;
 
 -- name: define
 CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
+
+-- name: pool
+(SELECT {columns} FROM {release} {tables});
+
+-- name: strays
+-- The rows of a partner's view that the release lacks.
+UNION ALL
+SELECT {key}, item{and_values} FROM {view} AS v ({key}, item)
+WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = v.key} AND r.item {item_equals} v.item);
 
 -- name: drop
 DROP VIEW IF EXISTS {view};

@@ -4,6 +4,7 @@ ITEM_LENGTH = 500  # characters; at four bytes each, a B-tree entry still holds 
 BASKET_SIZE = 100_000
 PATTERN_COUNT = 100_000
 PATTERN_LENGTH = 100
+PARTNERS = 200
 MINED_ITEMSETS = 5_000_000
 MINED_RULES = 5_000_000
 JOB_FILE_LENGTH = 16_000_000  # characters

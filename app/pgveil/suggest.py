@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_LISTED = 10
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 
 
@@ -31,3 +32,10 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(texts: Iterable[str], separator: str = ", ") -> str:
+    """The first few of what may be thousands."""
+    every = list(texts)
+    more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
+    return separator.join(every[:_LISTED]) + more

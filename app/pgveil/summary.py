@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Protocol
 
 from pgveil.errors import Hold
+from pgveil.suggest import counted
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,24 @@ class ItemEffect:
     deletions: int
     lines: int
     sums: dict[str, str] = field(repr=False)  # exact decimals, for each quantity that is released
+
+
+@dataclass(frozen=True)
+class GroupEffect:
+    label: str
+    group: str = field(repr=False)
+    items: int  # its members that are on sale
+    rows: int  # theirs, in the source
+    deletions: int
+
+
+@dataclass(frozen=True)
+class PartnerEffect:
+    partner: str
+    view: str
+    rows: int | None  # that the view would have; only a plan counts them
+    inserted: int = 0
+    removed: int = 0
 
 
 @dataclass(frozen=True)
@@ -58,7 +77,9 @@ class Summary:
     new_deletions: int = 0
     already_out: int = 0  # those of the new victims that had been published
     protected_deletions: int = 0  # deletions of items that have sensitivity 0
-    inserted: int = 0  # rows added to the view
+    waiting_rows: int = 0  # withheld until the product list has their items
+    waiting: dict[str, int] = field(default_factory=dict, repr=False)  # those rows by item
+    inserted: int = 0  # rows added to the release
     removed: int = 0
     sanitization_rate: float = 0.0
     dissimilarity: float = 0.0
@@ -66,6 +87,8 @@ class Summary:
     proven: bool | None = None
     patterns: list[PatternEffect] = field(default_factory=list)
     victims: list[ItemEffect] = field(default_factory=list)
+    groups: list[GroupEffect] = field(default_factory=list)
+    partners: list[PartnerEffect] = field(default_factory=list)
     lost_itemsets: int | None = None
     lost: list[LostItemset] = field(default_factory=list)
     comparison: list[Trial] = field(default_factory=list)
@@ -75,14 +98,26 @@ class Summary:
     seconds: float = 0.0
     phases: dict[str, float] = field(default_factory=dict)
 
+    def wait_for(self, rows: dict[str, int]) -> None:
+        self.waiting, self.waiting_rows = rows, sum(rows.values())
+        if rows:
+            self.warnings.append(
+                f"The product list lacks {counted(len(rows), 'item')}, or has a blank where a "
+                "group needs a value. Waiting until they are listed: "
+                f"{counted(self.waiting_rows, 'row')}. `pgveil plan` names the items."
+            )
+
     def counts(self) -> dict[str, int]:
         """What the run history keeps."""
         names = "transactions items rows deletions new_deletions already_out inserted removed"
-        return {name: getattr(self, name) for name in names.split()}
+        return {name: getattr(self, name) for name in (*names.split(), "waiting_rows")}
 
     def as_json(self, names: bool) -> dict[str, Any]:
         whole = asdict(self) | {"holds": [hold.as_json(names) for hold in self.holds]}
         if not names:
+            del whole["waiting"]
+            for entry in whole["groups"]:
+                del entry["group"]
             for entry in whole["patterns"] + whole["lost"]:
                 del entry["items"]
             for entry in whole["victims"]:

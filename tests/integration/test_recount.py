@@ -7,8 +7,8 @@ from pgveil import GuaranteeError
 from pgveil.dataset import lookups
 from pgveil.dataset.planner_inputs import LookupArrays
 from pgveil.hiding.planner import decide as planner
-from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
+from pgveil.hiding.victims import Victims
 from pgveil.operations import planning
 from support.jobs import PAPER
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from pgveil.patterns.change import compare
+from pgveil.patterns.change import ResolvedPolicy, compare
 from pgveil.policy import Chance, Share
 from support.planner_inputs import Rule, make_policy
 
@@ -15,7 +15,7 @@ def rule(percent, antecedent):
 
 def numbered(targets):
     policy = make_policy(list(targets), list(targets.values()))
-    return policy, {name: number for number, name in enumerate(policy.items)}
+    return ResolvedPolicy(policy, [[name] for name in policy.items], [None] * len(policy.items))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,6 @@ def test_the_readme_names_statements_that_exist():
     files = {name.split(".")[0] for name in STATEMENTS}
     named = {name for name in re.findall(r"`(\w+\.\w+)`", README) if name.split(".")[0] in files}
     assert {name for name in named if not name.endswith(".sql")} - set(STATEMENTS) == {
-        "source.query",
         "source.ignore",
     }
 

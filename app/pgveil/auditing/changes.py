@@ -9,6 +9,7 @@ from pgveil.mining.arrays import Integers, blocks, find
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.itemsets import Itemsets
+from pgveil.mining.roll_up import RollUp
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Changes:
             invented % source.item_count,
             changed.searchsorted(deleted // source.item_count),
         )
+
+    def rolled_up(self, roll_up: RollUp) -> "Changes":
+        return Changes.between(roll_up(self.before), roll_up(self.after))
 
     def deletions_within(self, patterns: Itemsets) -> int:
         """The deleted rows that lie in an occurrence of one of the patterns."""

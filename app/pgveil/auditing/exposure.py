@@ -45,7 +45,7 @@ class ExposureCheck:
         conspicuous = hole is not None and after < before and self._conspicuous(hole)
         just_under = (
             threshold is not None
-            and 0 < after < before
+            and 0 < after < min(before, threshold)
             and threshold - after <= max(1, threshold // JUST_UNDER_DIVISOR)
         )
         if after >= before:

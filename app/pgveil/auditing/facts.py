@@ -1,5 +1,6 @@
 """What a release hands over and what it withholds, in the terms of whoever signs for it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -20,7 +21,7 @@ class Withheld:
 
 
 @dataclass(frozen=True)
-class Shortfall:
+class Undercount:
     lines: Withheld
     units: Withheld | None  # None if no released column gives them
     money: Withheld | None
@@ -34,13 +35,21 @@ class DateSpan:
 
 
 @dataclass(frozen=True)
-class Facts:
+class Recipient:
     view: str
     readers: tuple[str, ...]
     columns: tuple[str, ...]  # all of the view's
+    where: Mapping[str, Sequence[str]]
+    holding: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Facts:
+    recipients: tuple[Recipient, ...]
     dates: tuple[DateSpan, ...]
     units_from: str | None  # such as: quantity
     money_from: str | None  # such as: quantity x price
     released_lines: int
-    total: Shortfall
-    products: dict[str, Shortfall]  # those that lose lines, the largest share first
+    total: Undercount
+    products: dict[str, Undercount]  # those that lose lines, the largest share first
+    groups: dict[str, Undercount]  # the same for the patterns' groups

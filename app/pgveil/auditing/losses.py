@@ -4,32 +4,35 @@ Only a transaction that changed can change a support, so the source is mined onc
 is judged by recounting the changed transactions.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from pgveil.auditing.changes import Changes
 from pgveil.mining.arrays import Integers, Mask
 from pgveil.mining.baskets import Baskets
+from pgveil.mining.groups import Groups
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
 from pgveil.mining.rules import Rules, RuleThresholds, find_rules
+from pgveil.policy import Itemset
 
 
 def lost_itemsets(
     before: Itemsets,
     source: Baskets,
     release: Baskets,
-    patterns: Sequence[Collection[int]],
+    groups: Groups,
+    patterns: Sequence[Itemset],
     min_support: int,
 ) -> Itemsets:
     """Those of the source's frequent itemsets that contain no pattern and are frequent no more.
 
-    Patterns are given by their item numbers in the baskets.
+    The patterns' items are numbers of groups.
     """
     changes = Changes.between(source, release)
-    losses = Losses.of(before, changes, Itemsets.uncounted(patterns), min_support)
+    losses = Losses.of(before, changes, groups, patterns, min_support)
     return before.select(losses.lost)
 
 
@@ -44,11 +47,16 @@ class Losses:
 
     @classmethod
     def of(
-        cls, itemsets: Itemsets, changes: Changes, patterns: Itemsets, min_support: int
+        cls,
+        itemsets: Itemsets,
+        changes: Changes,
+        groups: Groups,
+        patterns: Sequence[Itemset],
+        min_support: int,
     ) -> "Losses":
         lattice = Lattice(itemsets)
         after = itemsets.supports + changes.support_changes(itemsets)
-        return cls(lattice, after, lattice.containing(patterns), min_support)
+        return cls(lattice, after, groups.containing(lattice, patterns), min_support)
 
     @property
     def was_frequent(self) -> Mask:

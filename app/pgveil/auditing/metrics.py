@@ -26,6 +26,7 @@ from pgveil.auditing.searches import Searches
 from pgveil.mining.arrays import Integers, Mask
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.naming import top_itemsets, top_rules
+from pgveil.mining.roll_up import RollUp
 from pgveil.mining.rules import Rules, TooManyRulesError
 from pgveil.policy import Policy, Threshold
 from pgveil.summary import sanitization_rate
@@ -39,35 +40,46 @@ def assess(
     min_support: Threshold | None,
     min_confidence: Fraction = Fraction(1, 2),
     details: Details | None = None,
+    roll_up: RollUp | None = None,
+    met_in_whole: Sequence[bool] | None = None,
 ) -> Audit:
-    """Source and release share item numbers, which index `names`, and basket numbers."""
-    changes = Changes.between(source, release)
-    patterns = numbered([pattern.items for pattern in policy.patterns], policy, names)
+    """Source and release share item numbers, which index `names`, and basket numbers.
+
+    Costs are counted in items, and patterns in rolled-up baskets. For a partner's slice,
+    `met_in_whole` says of each pattern whether the whole release meets its targets.
+    """
+    changes, roll_up = Changes.between(source, release), roll_up or RollUp(names)
+    details = details or Details()
+    before, after, rolled = roll_up(source), roll_up(release), changes.rolled_up(roll_up)
+    patterns = numbered([pattern.items for pattern in policy.patterns], policy, roll_up.names)
     threshold = min_support.among(source.transactions) if min_support else None
-    scan = scan_holes(release, names, patterns, threshold)
+    scan = scan_holes(after, roll_up.names, patterns, threshold)
     check = ExposureCheck(scan)
     searches = Searches(
-        release,
-        names,
-        details or Details(),
+        after,
+        roll_up.names,
+        details if details.returns is None else replace(details, returns=roll_up(details.returns)),
         items=np.unique(patterns.items),
         patterns=len(patterns),
-        intact=np.bincount(changes.deleted, minlength=len(names)) == 0,
+        intact=np.bincount(rolled.deleted, minlength=len(roll_up.names)) == 0,
     )
-    found = tuple(audit_patterns(source, release, names, policy, check, searches))
+    found = tuple(
+        audit_patterns(before, after, roll_up.names, policy, check, searches, met_in_whole)
+    )
     audit = replace(
-        _without_mining(source, release, names, changes, found, changes.deletions_within(patterns)),
+        _without_mining(source, release, names, changes, found, rolled.deletions_within(patterns)),
         hole_support=scan.min_support,
         hole_candidates=scan.candidates,
         hole_ranks=tuple(check.ranks),
         companion_pairs=searches.companions.pairs,
         verdict=_verdict(found),
     )
-    del searches  # mining needs the memory
+    del searches, before, after  # mining needs the memory
     if threshold is None:
         return audit
     itemsets = frequent_on_either_side(source, release, changes, threshold)
-    losses = Losses.of(itemsets, changes, patterns, threshold)
+    groups = roll_up.members(roll_up.numbers(policy.items))
+    losses = Losses.of(itemsets, changes, groups, [p.items for p in policy.patterns], threshold)
     return _with_rules(_with_itemsets(audit, losses, names), losses, names, min_confidence)
 
 

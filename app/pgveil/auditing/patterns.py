@@ -2,14 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 
+from pgveil.auditing import advice
 from pgveil.auditing.exposure import ExposureCheck
-from pgveil.auditing.findings import PatternAudit
+from pgveil.auditing.findings import PatternAudit, Sign
 from pgveil.auditing.searches import Searches
 from pgveil.auditing.targets import Supports, describe, itemsets_to_count
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.itemsets import Itemsets
 from pgveil.policy import Chance, Itemset, Policy
+
+_OVER_IN_SLICE = Sign(
+    "cut",
+    "A partner mines its own slice. The whole release meets the target, but the slice does not.",
+    advice.CHANGE_TARGET,
+)
+
+
+def meets_targets(release: Baskets, names: Sequence[str], policy: Policy) -> list[bool]:
+    wanted = list(set().union(*map(itemsets_to_count, policy.patterns)))
+    supports = _supports(wanted, numbered(wanted, policy, names), release)
+    return [
+        all(supports.of[one.items] < supports.ceiling(one.items, target) for target in one.targets)
+        for one in policy.patterns
+    ]
 
 
 def numbered(itemsets: Sequence[Itemset], policy: Policy, names: Sequence[str]) -> Itemsets:
@@ -28,6 +44,7 @@ def audit_patterns(
     policy: Policy,
     check: ExposureCheck,
     searches: Searches,
+    met_in_whole: Sequence[bool] | None,
 ) -> Iterator[PatternAudit]:
     wanted = list(set().union(*map(itemsets_to_count, policy.patterns)))
     itemsets = numbered(wanted, policy, names)
@@ -37,12 +54,13 @@ def audit_patterns(
         items = pattern.items
         ceilings = {target: after.ceiling(items, target) for target in pattern.targets}
         ceiling = min(ceilings.values())
-        met = after.of[items] < ceiling
+        met = after.of[items] < ceiling if met_in_whole is None else met_in_whole[number]
         ceilings.pop(Chance(), None)  # a support just under chance does not stand out
         threshold = min(ceilings.values(), default=None)
         exposure = check.exposure(
             number, len(items), before.of[items], after.of[items], threshold, met
         )
+        is_over = met and threshold is not None and after.of[items] >= threshold
         found = searches.search(
             in_baskets[number], is_chance=threshold is None, is_ranked=exposure.hole is not None
         )
@@ -52,7 +70,7 @@ def audit_patterns(
             targets=tuple(describe(target, policy) for target in pattern.targets),
             support_before=before.of[items],
             support_after=after.of[items],
-            ceiling=ceiling,
+            ceiling=max(ceiling, (after.of[items] + 1) * met),
             met=met,
             lift_before=before.lift(items),
             lift=after.lift(items),
@@ -62,7 +80,7 @@ def audit_patterns(
             conspicuous=exposure.conspicuous,
             just_under=exposure.just_under,
             exposure=" ".join([exposure.sentence, *(sign.sentence for sign in found.signs)]),
-            signs=exposure.signs + found.signs,
+            signs=(_OVER_IN_SLICE,) * is_over + exposure.signs + found.signs,
             cuts=found.cuts,
             companion_rank=found.companion_rank,
         )

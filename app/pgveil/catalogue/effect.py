@@ -5,7 +5,7 @@ The keys are spelt out, since they are stored and must outlive any renaming of t
 
 from typing import Any
 
-from pgveil.summary import ItemEffect, PatternEffect, Summary
+from pgveil.summary import GroupEffect, ItemEffect, PatternEffect, Summary
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -19,6 +19,12 @@ def as_json(summary: Summary) -> dict[str, Any]:
             | {"support_before": p.support_before, "support_after": p.support_after}
             for p in summary.patterns
         ],
+        "groups": [
+            {"label": g.label, "group": g.group, "items": g.items}
+            | {"rows": g.rows, "deletions": g.deletions}
+            for g in summary.groups
+        ],
+        "waiting": summary.waiting,
         "victims": [
             {"label": v.label, "item": v.item, "deletions": v.deletions}
             | {"lines": v.lines, "sums": v.sums}
@@ -33,6 +39,11 @@ def recall(summary: Summary, saved: dict[str, Any]) -> None:
     summary.sanitization_rate = saved["sanitization_rate"]
     summary.dissimilarity = saved["dissimilarity"]
     summary.patterns = list(map(_pattern, saved["patterns"]))
+    summary.groups = [
+        GroupEffect(g["label"], g["group"], g["items"], g["rows"], g["deletions"])
+        for g in saved.get("groups", ())
+    ]
+    summary.wait_for(saved.get("waiting", {}))
     summary.victims = [
         ItemEffect(v["label"], v["item"], v["deletions"], v["lines"], v["sums"])
         for v in saved["victims"]

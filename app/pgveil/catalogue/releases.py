@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from pgveil.catalogue.jobs import StoredJob
 from pgveil.catalogue.schema import releases, runs, sources, views
 from pgveil.shape import Shape
+from pgveil.slice import Slice
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,20 @@ class ReleaseRecord:
     effect: dict[str, Any] = field(repr=False)
     job_file: str | None  # None, like the time zone, for a release of pgveil 0.1.0
     time_zone: str | None
+    products_digest: str | None  # of the product list, if the groups needed one
     # The rest is of the run that published it.
     policy_hash: str
     finished_at: datetime
     phases: dict[str, float]
     counts: dict[str, int]
+
+    @property
+    def waiting_rows(self) -> int:
+        return self.counts.get("waiting_rows", 0)
+
+    @property
+    def published_rows(self) -> int:
+        return self.counts["rows"] - self.counts["deletions"] - self.waiting_rows
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ class ViewRecord:
     name: str
     definition: str
     readers: list[str]
+    slice: Slice | None  # None for a view of the whole release
 
 
 def loaded_source(job: StoredJob) -> SourceRecord | None:
@@ -66,7 +77,12 @@ def last_release(job: StoredJob) -> ReleaseRecord | None:
 
 
 def save_release(
-    job: StoredJob, run: int, source: SourceRecord, ledger_size: int, effect: dict[str, Any]
+    job: StoredJob,
+    run: int,
+    source: SourceRecord,
+    products_digest: str | None,
+    ledger_size: int,
+    effect: dict[str, Any],
 ) -> None:
     job.delete(releases)
     job.insert(
@@ -76,6 +92,7 @@ def save_release(
         source_digest=source.digest,
         source_transactions=source.transactions,
         unfinished_digest=source.unfinished_digest,
+        products_digest=products_digest,
         ledger_size=ledger_size,
         stale=False,
         effect=effect,
@@ -92,10 +109,22 @@ def mark_stale(job: StoredJob) -> None:
 
 
 def published_views(job: StoredJob) -> dict[str, ViewRecord]:
-    return {view.name: view for view in job.records(ViewRecord, job.select(views))}
+    return {
+        view.name: view
+        for view in job.records(ViewRecord, job.select(views).order_by(views.c.name))
+    }
 
 
 def save_view(job: StoredJob, view: ViewRecord) -> None:
     if published_views(job).get(view.name) != view:
         job.delete(views, views.c.name == view.name)
         job.insert(views, **vars(view))
+
+
+def forget_view(job: StoredJob, name: str) -> None:
+    job.delete(views, views.c.name == name)
+
+
+def is_anothers_view(job: StoredJob, name: str) -> bool:
+    query = sa.select(views.c.job_id).where(views.c.name == name, views.c.job_id != job.id)
+    return job.session.core(query).first() is not None

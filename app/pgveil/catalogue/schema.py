@@ -26,19 +26,24 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
 from pgveil.shape import Shape
+from pgveil.slice import Slice
 
 metadata = MetaData(schema="pgveil")
 
 
-class _StoredShape(TypeDecorator[Shape]):
-    impl = JSONB
+class _Stored(TypeDecorator[Any]):
+    impl = JSONB(none_as_null=True)
     cache_ok = True
 
-    def process_bind_param(self, value: Shape | None, dialect: Any) -> Any:
+    def __init__(self, kind: type[Shape | Slice]) -> None:
+        super().__init__()
+        self.kind = kind
+
+    def process_bind_param(self, value: Shape | Slice | None, dialect: Any) -> Any:
         return value and value.as_json()
 
-    def process_result_value(self, value: Any, dialect: Any) -> Shape:
-        return Shape.from_json(value)
+    def process_result_value(self, value: Any, dialect: Any) -> Shape | Slice | None:
+        return value and self.kind.from_json(value)
 
 
 def _required(name: str, kind: Any) -> Column[Any]:
@@ -92,7 +97,7 @@ sources = Table(
     "sources",
     metadata,
     _job(),
-    _required("shape", _StoredShape),
+    _required("shape", _Stored(Shape)),
     Column("fingerprint", Text),
     _required("digest", Numeric),
     _required("transactions", BigInteger),
@@ -107,7 +112,7 @@ releases = Table(
     metadata,
     _job(),
     _required("run_id", BigInteger),
-    _required("shape", _StoredShape),
+    _required("shape", _Stored(Shape)),
     _required("source_digest", Numeric),
     _required("source_transactions", BigInteger),
     _required("ledger_size", BigInteger),
@@ -116,6 +121,7 @@ releases = Table(
     Column("unfinished_digest", BigInteger),
     Column("job_file", Text),
     Column("time_zone", Text),
+    Column("products_digest", Text),
     ForeignKeyConstraint(["job_id", "run_id"], ["pgveil.runs.job_id", "pgveil.runs.id"]),
 )
 views = Table(
@@ -125,6 +131,7 @@ views = Table(
     _job(primary_key=False),
     _required("definition", Text),
     _required("readers", ARRAY(Text)),
+    Column("slice", _Stored(Slice)),
 )
 origins = Table(
     "origins",
@@ -141,14 +148,15 @@ sensitivities = Table(
     Column("item", Integer, primary_key=True),
     _required("name", Text),
     _required("sensitivity", Numeric),
+    Column("definition", Text),
     CheckConstraint("sensitivity >= 0", name="sensitivity_is_not_negative"),
 )
-spellings = Table(
-    "spellings",
+members = Table(
+    "members",
     metadata,
     Column("job_id", Integer, primary_key=True),
     Column("name", Text(collation="C"), primary_key=True),
-    _required("item", Integer),
+    Column("item", Integer, primary_key=True),
     UniqueConstraint("job_id", "item", "name"),
     _within_job("item", "sensitivities"),
 )

@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 import pgveil
 from pgveil.cli.failures import EXIT_CODES, reported
-from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport
+from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport, Partner
 from pgveil.cli.terminal import (
     SHOWN,
     itemset,
@@ -37,6 +37,7 @@ def audit(
     job: Job,
     database: Database = None,
     log_sql: LogSql = None,
+    partner: Partner = None,
     min_support: MinSupport = None,
     min_confidence: MinConfidence = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page to sign.")] = None,
@@ -48,6 +49,7 @@ def audit(
             audited = pgveil.audit(
                 job,
                 database=database,
+                partner=partner,
                 min_support=min_support,
                 min_confidence=min_confidence,
                 html=html,
@@ -70,7 +72,8 @@ def _show(audited: "Audited") -> None:
     found = audited.findings
     targets = "meets every target" if found.passed else "DOES NOT meet every target"
     say(f"Database: {audited.database}")
-    say(f"{audited.view}, published {audited.published_at:%Y-%m-%d %H:%M %Z}, {targets}.")
+    subject = f"The pool of {audited.view}" if audited.partners else audited.view
+    say(f"{subject}, published {audited.published_at:%Y-%m-%d %H:%M %Z}, {targets}.")
     say(f"Verdict: {found.verdict}. {_VERDICTS[found.verdict]}")
     say()
     metrics = {

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import pgveil
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json, LogSql
+from pgveil.cli.options import Database, Job, Json, LogSql, Partner
 from pgveil.cli.terminal import print_json, say
 
 
@@ -16,6 +16,7 @@ def export(
     file: Annotated[Path, Argument(metavar="FILE", help="Ends in .csv, .dat or .parquet.")],
     database: Database = None,
     log_sql: LogSql = None,
+    partner: Partner = None,
     exact: Annotated[
         bool, Option("--exact", help="In .csv, leave text that a spreadsheet would run as it is.")
     ] = False,
@@ -23,7 +24,7 @@ def export(
 ) -> None:
     """Write the release to a file."""
     with reported(as_json):
-        written = pgveil.export(job, file, database=database, exact=exact)
+        written = pgveil.export(job, file, database=database, partner=partner, exact=exact)
         if as_json:
             print_json(written)
             return

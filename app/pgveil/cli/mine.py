@@ -10,8 +10,8 @@ from typer import Option
 
 import pgveil
 from pgveil.cli.failures import reported
-from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport
-from pgveil.cli.terminal import itemset, note, percent, print_json, progress, table
+from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport, Partner
+from pgveil.cli.terminal import itemset, note, percent, print_json, progress, table, warn
 from pgveil.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,12 +30,18 @@ def mine(
     log_sql: LogSql = None,
     min_support: MinSupport = None,
     released: Annotated[bool, Option("--released", help="Mine the view, as a reader.")] = False,
+    partner: Partner = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Mine this column of the product list.")
+    ] = None,
     closed: Annotated[bool, Option("--closed", help="Only closed itemsets.")] = False,
     maximal: Annotated[bool, Option("--maximal", help="Only maximal itemsets.")] = False,
     rules: Annotated[bool, Option("--rules", help="Association rules.")] = False,
     min_confidence: MinConfidence = None,
     min_lift: Annotated[float | None, Option(min=0, help="The least lift of a rule.")] = None,
-    item: Annotated[list[str] | None, Option(help="Only with this item. Can repeat.")] = None,
+    item: Annotated[
+        list[str] | None, Option(help="Only with this item or group. Can repeat.")
+    ] = None,
     min_length: Annotated[int, Option(min=1, help="The fewest items.")] = 1,
     max_length: Annotated[int | None, Option(min=1, help="The most items.")] = None,
     top: Annotated[int | None, Option(min=1, help="Only the first so many.")] = None,
@@ -54,6 +60,8 @@ def mine(
                 job,
                 database=database,
                 released=released,
+                partner=partner,
+                by=by,
                 min_support=min_support,
                 kind="closed" if closed else "maximal" if maximal else "all",
                 rules=rules,
@@ -65,6 +73,7 @@ def mine(
                 top=top,
                 progress=listener,
             )
+        warn(mined.warnings)
         {Format.table: _table, Format.csv: _csv, Format.json: _json}[form](mined, rules)
         note(
             f"{mined.findings.total:,} {'rules' if rules else 'itemsets'} in at least "
@@ -89,15 +98,16 @@ def _csv(mined: "Mined", rules: bool) -> None:
     """An itemset is a JSON array: any name reads back whole, and no spreadsheet runs it."""
     found, cell = mined.findings, json.JSONEncoder(ensure_ascii=False).encode
     writer = csv.writer(sys.stdout, lineterminator="\n")
+    head, by = (["by"], [cell([mined.by])]) if mined.by else ([], [])
     if rules:
-        writer.writerow(("if", "then", "support", "confidence", "lift"))
+        writer.writerow(("if", "then", "support", "confidence", "lift", *head))
         writer.writerows(
-            (cell(r.antecedent), cell(r.consequent), r.support, r.confidence, r.lift)
+            (cell(r.antecedent), cell(r.consequent), r.support, r.confidence, r.lift, *by)
             for r in found.rules
         )
     else:
-        writer.writerow(("items", "support"))
-        writer.writerows((cell(one.items), one.support) for one in found.itemsets)
+        writer.writerow(("items", "support", *head))
+        writer.writerows((cell(one.items), one.support, *by) for one in found.itemsets)
 
 
 def _json(mined: "Mined", rules: bool) -> None:
@@ -107,7 +117,7 @@ def _json(mined: "Mined", rules: bool) -> None:
         "transactions": found.transactions,
         "min_support": mined.min_support,
         "total": found.total,
-    }
+    } | ({"by": mined.by} if mined.by else {})
     if rules:
         listed = [
             {"if": r.antecedent, "then": r.consequent, "support": r.support}

@@ -27,3 +27,4 @@ MinConfidence = Annotated[
     str | None,
     Option("--min-confidence", metavar="P%", help="In place of the job's mining.min_confidence."),
 ]
+Partner = Annotated[str | None, Option(metavar="NAME", help="This partner's view.")]

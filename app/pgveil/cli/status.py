@@ -9,6 +9,7 @@ from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Json, LogSql
 from pgveil.cli.summaries import say_source
 from pgveil.cli.terminal import print_json, say, table
+from pgveil.suggest import counted
 
 if TYPE_CHECKING:
     from pgveil.catalogue.runs import RunRecord
@@ -46,7 +47,16 @@ def _show(job: "JobStatus") -> None:
             f"{release.published_at:%Y-%m-%d %H:%M %Z}, with {release.deletions:,} deletions"
             + ("" if release.current else "; it or its source has changed since")
         )
-        say(f"Readers: {', '.join(release.readers) or 'none granted'}")
+        if release.waiting_rows:
+            say(f"Waiting for the product list: {counted(release.waiting_rows, 'row')}")
+        if release.partners:
+            rows = [
+                (one.partner, ", ".join(one.readers) or "none granted", ", ".join(one.columns))
+                for one in release.partners
+            ]
+            table(("Partner", "Readers", "Columns"), rows, None)
+        else:
+            say(f"Readers: {', '.join(release.readers) or 'none granted'}")
     else:
         say("Release: none")
     if job.runs:

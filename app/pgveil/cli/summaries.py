@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from pgveil.cli.terminal import itemset, percent, print_json, say, table, warn
-from pgveil.summary import PatternEffect, Summary
+from pgveil.summary import PartnerEffect, PatternEffect, Summary
 
 _LOST_SHOWN = 10
 
@@ -18,10 +18,12 @@ def show(summary: Summary, as_json: bool, names: bool) -> None:
     if summary.skipped_rows:
         say(f"Not released: {summary.skipped_rows:,} rows with no key, no item or an ignored item")
     if summary.outcome == "unchanged":
-        say(f"Nothing has changed since the last run. {summary.view} stands as it is.")
+        say(f"Nothing has changed since the last run. Still published: {summary.view}.")
         return
     _patterns(summary, names)
+    _groups(summary, names)
     _victims(summary, names)
+    _waiting(summary, names)
     _losses(summary, names)
     _figures(summary)
     _holds(summary, names)
@@ -64,8 +66,24 @@ def _remark(pattern: PatternEffect) -> str:
     return ""
 
 
+def _groups(summary: Summary, names: bool) -> None:
+    rows = [
+        (g.group if names else g.label, g.items, g.deletions, percent(g.deletions / (g.rows or 1)))
+        for g in summary.groups
+    ]
+    if rows:
+        say()
+        table(("Group", "Items", "Deletions", "Share of its rows"), rows)
+
+
+def _waiting(summary: Summary, names: bool) -> None:
+    if summary.waiting and names:
+        say()
+        table(("Not in the product list", "Rows waiting"), list(summary.waiting.items()))
+
+
 def _victims(summary: Summary, names: bool) -> None:
-    if not summary.victims:
+    if not summary.victims or (summary.groups and not names):
         return
     sums = list(dict.fromkeys(name for item in summary.victims for name in item.sums if names))
     lines = any(item.sums or item.lines != item.deletions for item in summary.victims)
@@ -103,7 +121,11 @@ def _figures(summary: Summary) -> None:
     say(f"Dissimilarity: {percent(summary.dissimilarity)}")
     say(f"Time: {summary.seconds:.2f} s")
     if summary.outcome == "planned":
-        say(f"This is a plan: {summary.view} has not changed.")
-    else:
-        changes = f"{summary.inserted:,} rows added, {summary.removed:,} removed"
-        say(f"Published {summary.view}: {changes}.")
+        for partner in summary.partners:
+            say(f"{partner.view} would have {partner.rows:,} rows.")
+        which = "no view has" if summary.partners else f"{summary.view} has not"
+        say(f"This is a plan: {which} changed.")
+        return
+    whole = PartnerEffect(summary.job, summary.view, None, summary.inserted, summary.removed)
+    for one in summary.partners or [whole]:
+        say(f"Published {one.view}: {one.inserted:,} rows added, {one.removed:,} removed.")

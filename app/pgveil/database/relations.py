@@ -1,11 +1,14 @@
 """The user's own tables and views, by the names that the user's search path gives them."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psycopg
-from psycopg.sql import Identifier
+from psycopg.sql import SQL, Identifier
 
 from pgveil.database.session import Session
+from pgveil.database.sql_log import Private
 from pgveil.errors import InputError
 from pgveil.shape import Column
 from pgveil.suggest import nearest
@@ -39,6 +42,44 @@ def find_relation(session: Session, name: str) -> Relation:
         {name: Column(name, kind, collation) for name, kind, collation, _ in rows},
         textual=frozenset(name for name, _, _, is_text in rows if is_text),
     )
+
+
+def pick_name(known: Collection[str], name: str, owner: str) -> str:
+    """The column that is spelt so, or else the only one that is in another case or in quotes."""
+    alike = [c for c in known if c.lower() == name.lower() or Identifier(c).as_string() == name]
+    if name not in alike and len(alike) != 1:
+        advice = nearest(name, known) or f"It has {', '.join(known)}."
+        raise InputError(f'{owner} has no column "{name}". {advice}')
+    return name if name in alike else alike[0]
+
+
+def define_query(session: Session, view: Identifier, setting: str, query: str) -> str:
+    """Make a view of the user's query, and return its name."""
+    try:
+        with session.as_user():
+            session.execute("source.define_query", table=view, query=Private(setting, SQL(query)))
+    except psycopg.errors.InsufficientPrivilege:
+        raise
+    except (psycopg.ProgrammingError, psycopg.NotSupportedError, psycopg.DataError) as error:
+        raise InputError(
+            f"{setting} must be one SELECT that runs: {error.diag.message_primary}."
+        ) from None
+    return view.as_string()
+
+
+@contextmanager
+def reading(session: Session, subject: str) -> Iterator[None]:
+    """For running a query or a view of the user's, which must write nothing."""
+    try:
+        with session.as_user():
+            session.execute("session.read_only")
+            yield
+    except (psycopg.DataError, psycopg.errors.ReadOnlySqlTransaction) as error:
+        fault = f"{subject} fails, or tries to write"
+        raise InputError(
+            f"{fault} ({type(error).__name__}). Try it in `pgveil sql`.",
+            named=f"{fault}: {error.diag.message_primary}.",
+        ) from None
 
 
 def names_of(session: Session, relations: list[int]) -> list[str]:

@@ -30,10 +30,9 @@ class AuditInputs:
 
 
 def read_audit_inputs(
-    items: Items, rows: Composable, source: Composable, *, has_ledger: bool
+    dataset: Dataset, items: Items, rows: Composable, source: Composable, *, has_ledger: bool
 ) -> AuditInputs:
     """`rows` has the key, the item and the released columns; `source` has keys and item ids."""
-    dataset = items.dataset
     constant, quantities = _survey(dataset, rows)
     values = (dataset.compose("fragment.least_text", column=c) for c in constant.values())
     negative = [dataset.compose("audit.is_negative", column=column) for column in quantities]
@@ -69,8 +68,8 @@ class _ItemNumbers(dict[bytes, int]):
 
     def __init__(self, items: Items) -> None:
         self._named = items.named
-        self._restrictive = {items.named.identity(name): name for name in items.named.policy.items}
-        self.names = {name: number for number, name in enumerate(items.named.policy.items)}
+        self._restrictive = {items.named.identity(name): name for name in items.members}
+        self.names = {name: number for number, name in enumerate(items.members)}
 
     def __missing__(self, packed: bytes) -> int:
         name = packed.decode()

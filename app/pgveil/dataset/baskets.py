@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,15 @@ from psycopg.sql import Composable
 
 from pgveil.database.statements import Statements
 from pgveil.dataset.items import Items
+from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.keepable import MiningInputs
+from pgveil.hiding.members import Members
 from pgveil.hiding.planner.result import Decision
-from pgveil.mining.arrays import Numbers, joined, offsets
+from pgveil.mining.arrays import Mask, Numbers, joined, offsets
 from pgveil.mining.baskets import Baskets
+from pgveil.mining.cuts import Dimension
+from pgveil.mining.groups import Groups
+from pgveil.mining.roll_up import RollUp
 from pgveil.policy import Share, Threshold
 
 _FETCHED = 50_000  # transactions at a time
@@ -29,16 +36,35 @@ class SourceBaskets:
     remaining: Baskets  # less the earlier victims
     names: list[str]
     transactions: Numbers
-    items: Numbers
+    roll_up: RollUp
+    items: Numbers  # in rolled-up baskets
+    sensitivities: dict[int, Fraction]  # of the restrictive items that do not have 1
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.roll_up.members(self.items)
 
     def less(self, decision: Decision) -> Baskets:
         """What the release would hold."""
         victims = decision.by_basket(self.transactions)
-        return self.remaining.without(victims.transactions, self.items[victims.items])
+        return self.groups.taken_from(self.remaining, victims.transactions, victims.items)
 
     def mining_inputs(self, threshold: Threshold) -> MiningInputs:
         least, is_share = threshold.among(len(self.source)), isinstance(threshold, Share)
-        return MiningInputs(self.remaining, least, self.transactions, self.items, is_share)
+        return MiningInputs(self.remaining, least, self.transactions, self.groups, is_share)
+
+    def chance_inputs(self, is_new: Mask, dimensions: list[Dimension]) -> ChanceInputs:
+        source = self.roll_up(self.source)
+        return ChanceInputs(
+            source,
+            source if self.remaining is self.source else self.roll_up(self.remaining),
+            self.transactions,
+            self.items,
+            Members.of(self.remaining, self.groups, self.sensitivities),
+            self.remaining.sizes,
+            is_new,
+            dimensions,
+        )
 
 
 class _ItemNumbers:
@@ -108,7 +134,9 @@ def read_release(view: Statements) -> tuple[Baskets, list[str]]:
 
 def read_with_victims(items: Items) -> SourceBaskets:
     dataset, names = items.dataset, list(items.ids)
-    numbering = _ItemNumbers(names, items.named.aliases(items.restrictive))
+    aliases = {name: usual for usual, own in items.members.items() for name in (usual, *own)}
+    numbering = _ItemNumbers(names, aliases)
+    roll_up = items.roll_up(numbering.names)
     unpack, count = numbering.from_ids(names), len(numbering.names)
     whole, left_over = BasketBuilder(), BasketBuilder()
     has_victims = dataset.value("victims.any")
@@ -126,7 +154,9 @@ def read_with_victims(items: Items) -> SourceBaskets:
         left_over.baskets(count) if has_victims else source,
         numbering.names,
         sensitive[np.argsort(ranks[sensitive])],
-        numbering.numbers(items.named.policy.items),
+        roll_up,
+        roll_up.numbers(items.named.policy.items),
+        items.sensitivities(numbering.names),
     )
 
 

@@ -1,14 +1,17 @@
 """The cuts into which a reader could divide the source's transactions, as arrays."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from psycopg.sql import Composable, Identifier
+from psycopg.sql import SQL, Composable, Identifier
 
+from pgveil.dataset import slices
 from pgveil.dataset.dataset import Dataset
 from pgveil.mining.arrays import Mask
 from pgveil.mining.cuts import Dimension, by_column
 from pgveil.shape import Column
+from pgveil.slice import Slice
 
 _DATES = ("date", "timestamp")
 
@@ -40,9 +43,20 @@ def cut_columns(dataset: Dataset, survey: Survey | None = None) -> list[tuple[Id
     ]
 
 
-def read_dimensions(dataset: Dataset, count: int) -> list[Dimension]:
-    found = (one for pair in cut_columns(dataset) for one in _read(dataset, count, *pair))
+def read_dimensions(dataset: Dataset, count: int, parts: Iterable[Slice]) -> list[Dimension]:
+    columns = cut_columns(dataset)
+    found = [one for pair in columns for one in _read(dataset, count, *pair)]
+    names = {column.name for _, column in (*columns, *dataset.shape.stored_keys)}
+    found += [_of(dataset, count, part) for part in parts if part.where and names >= {*part.where}]
     return [dimension for dimension in found if len(dimension.labels) > 1]
+
+
+def _of(dataset: Dataset, count: int, part: Slice) -> Dimension:
+    """Cuts that are each within noise can add up to a slice that is not."""
+    conditions = SQL(" AND ").join(slices.where(dataset, part))
+    cuts = np.zeros(count, np.int32)
+    cuts[np.frombuffer(dataset.row("slice.cut", conditions=conditions)[0], ">i4")] = 1
+    return Dimension(f'the slice of "{part.partner}"', cuts, ["outside", "inside"])
 
 
 def _read(dataset: Dataset, count: int, stored: Identifier, column: Column) -> list[Dimension]:

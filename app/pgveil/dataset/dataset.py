@@ -12,7 +12,8 @@ from pgveil.catalogue.jobs import StoredJob
 from pgveil.catalogue.releases import SourceRecord, last_release, loaded_source
 from pgveil.database.statements import Statements, listed
 from pgveil.dataset import fields
-from pgveil.shape import BASKETS, Shape
+from pgveil.shape import BASKETS, Column, Shape
+from pgveil.slice import Slice
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Dataset(Statements):
 
     job: StoredJob
     shape: Shape = BASKETS
+    release: str = "release"  # the table that {release} stands for
 
     @property
     def connection(self) -> psycopg.Connection[Any]:  # type: ignore[override]
@@ -28,6 +30,13 @@ class Dataset(Statements):
 
     def shaped(self, shape: Shape) -> "Dataset":
         return replace(self, shape=shape)
+
+    def sliced(self, part: Slice) -> "Dataset":
+        """With a partner's slice in the place of the release."""
+        return replace(self, shape=part.shape, release=part.table)
+
+    def equals(self, column: Column) -> Composable:
+        return fields.equals(column, self.job.session.equality_operators)
 
     def table(self, name: str) -> Identifier:
         return Identifier("pgveil", self._prefix + name)
@@ -39,19 +48,21 @@ class Dataset(Statements):
             table, keys = name.split(" of ")
             of_keys = self.compose(keys) if keys.startswith("fragment.") else self.field(keys)
             return self.compose("fragment.rows_of_keys", table=self.field(table), key_table=of_keys)
+        if name == "release":
+            return self.table(self.release)
         if name in fields.TABLES or (kind == "tmp" and own in fields.SCRATCH_TABLES):
             return self.table(name.replace(".", "_"))
         if name == "lines_or_rows":
             return self.table("lines" if self.shape.columns else "transaction_items")
         if kind == "index" and own in fields.INDEXES:
-            return Identifier(self._prefix + own)
+            return Identifier(self._prefix + own.replace("release", self.release))
         if name == "job":
             return Literal(self.job.id)
         if name == "key_ignores_case":
             loose, key = self.job.session.nondeterministic_collations, self.shape.key
             return Literal(any(c.type.endswith(".citext") or c.collation in loose for c in key))
         if name == "item_equals":
-            return fields.equals(self.shape.item, operators)
+            return self.equals(self.shape.item)
         if name in fields.COLUMNS:
             return fields.COLUMNS[name](self.shape)
         return fields.key_field(name, self.shape, operators) or super().field(name)

@@ -8,14 +8,14 @@ from pgveil.database.statements import listed, trailing
 from pgveil.shape import Column, Shape
 
 TABLES = (
-    *("items", "transactions", "transaction_items", "lines", "pending"),
+    *("items", "transactions", "transaction_items", "lines", "pending", "waiting"),
     *("sensitive_transactions", "pattern_transactions", "item_transactions"),
     *("ledger", "departed", "release"),
 )
 SCRATCH_TABLES = (
-    *("query", "spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
+    *("spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
     *("rewritten", "restrictive", "itemsets", "victims", "known", "candidates", "found", "counted"),
-    *("touched", "staged", "recounted", "divided", "differing"),
+    *("touched", "staged", "recounted", "divided", "differing", "sliced"),
 )
 INDEXES = ("lines_by_row", "release_by_row", "release_by_item")
 

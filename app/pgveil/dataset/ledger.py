@@ -1,6 +1,6 @@
 """What readers have been given and denied: earlier victims, and published rows that have left."""
 
-from pgveil.catalogue.releases import ReleaseRecord
+from pgveil.catalogue.releases import ReleaseRecord, published_views
 from pgveil.catalogue.schema import releases
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
@@ -20,7 +20,7 @@ def recall(items: Items, last: ReleaseRecord) -> int:
     Return the number of published rows that have left.
     """
     dataset, run, pairs = items.dataset, {"run": last.run_id}, items.synonyms()
-    dataset.execute("ledger.recall_returned", run)
+    dataset.execute("ledger.recall_returned", run | {"unlisted": items.unlisted})
     leaving = int(dataset.value("ledger.remember_leaving", run))
     dataset.execute("ledger.analyze")
     synonyms = {
@@ -41,9 +41,11 @@ def purge(dataset: Dataset, days: int) -> tuple[int, int]:
 
 
 def _renew_statistics(dataset: Dataset) -> None:
-    for table in map(dataset.table, ("ledger", "pending", "sensitive_transactions")):
+    for table in map(dataset.table, ("ledger", "pending", "waiting", "sensitive_transactions")):
         for name, column in dataset.shape.stored_keys:
             dataset.execute(
                 "ledger.clear_statistics", table=table, column=name, declaration=column.declaration
             )
     dataset.execute("ledger.renew_statistics")
+    for part in filter(None, (view.slice for view in published_views(dataset.job).values())):
+        dataset.sliced(part).execute("release.analyze")

@@ -1,7 +1,5 @@
 """The paper's steps 1 and 2: lookup tables of the sensitive transactions, in the paper's order."""
 
-from collections import defaultdict
-
 from pgveil.dataset.items import Items
 from pgveil.policy import Itemset
 
@@ -9,10 +7,7 @@ from pgveil.policy import Itemset
 def install(items: Items) -> None:
     """Put the restrictive items and the policy's itemsets where the lookups can join them."""
     dataset, policy = items.dataset, items.named.policy
-    supports, spellings = [0] * len(policy.items), defaultdict(list)
-    for name, item in items.restrictive.items():
-        supports[item] += items.supports[name]
-        spellings[item].append(name)
+    supports = items.policy_supports
     patterns: dict[Itemset, int | None] = {
         part: None for pattern in policy.patterns for part in pattern.parts()
     }
@@ -20,8 +15,10 @@ def install(items: Items) -> None:
     itemsets = [(n, list(its), min(its, key=supports.__getitem__)) for its, n in patterns.items()]
     anchors = {anchor for *_, anchor in itemsets}
     restrictive = (
-        (items.ids[name], item, spellings[item], item in anchors)
-        for name, item in items.restrictive.items()
+        (items.ids[name], item, spellings, item in anchors)
+        for spellings in items.members.values()
+        for name in spellings
+        for item in items.restrictive[name]
     )
     dataset.execute("lookup.create_inputs")
     dataset.copy_rows("lookup.copy_restrictive", restrictive)

@@ -1,15 +1,19 @@
 """From the lookup tables to arrays for the planner, and from its decision back to rows."""
 
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.dataset.items import Items
+from pgveil.hiding.members import Members
 from pgveil.hiding.planner.inputs import KNOWN, RELEASABLE, PlannerInputs, RowState, ScopeCounts
 from pgveil.hiding.planner.result import Decision
-from pgveil.mining.arrays import Numbers
+from pgveil.hiding.victims import Victims
+from pgveil.mining.arrays import Numbers, find, inverted, joined
+from pgveil.mining.groups import Groups
 from pgveil.policy import Chance, Itemset, Share
 
 
@@ -47,32 +51,40 @@ class LookupArrays:
         self._not_restrictive: list[Holders] = []  # the ledger's rows of other items
         if has_ledger:
             self._mark_earlier_rows()
-        self._spellings = [
-            (item, item_id)
-            for name, item in items.restrictive.items()
-            if (item_id := items.ids[name]) in self._by_id
+        self._ids = [  # of each member's spellings
+            [item_id for name in spellings if (item_id := items.ids[name]) in self._by_id]
+            for spellings in items.members.values()
         ]
-        spelt: list[list[Holders]] = [[] for _ in self._policy.items]
-        for item, item_id in self._spellings:
-            spelt[item].append(self._by_id[item_id])
         nobody = [Holders.all(_integers(None), RowState.NEW)]
-        self._by_item = [reduce(Holders.__or__, holders or nobody) for holders in spelt]
+        spelt = ([self._by_id[item_id] for item_id in ids] for ids in self._ids)
+        self._by_member = [reduce(Holders.__or__, holders or nobody) for holders in spelt]
+        self._states = np.concatenate([one.states for one in self._by_member + nobody])
+
+    @cached_property
+    def _members(self) -> Members:
+        items, names = self._items, list(self._items.members)
+        numbers = items.membership.numbers(names).values()
+        counts = [len(holders.ranks) for holders in self._by_member]
+        return Members(
+            joined(holders.ranks for holders in self._by_member),
+            np.arange(len(names), dtype=np.int32).repeat(counts),
+            self._states & RELEASABLE > 0,
+            Groups.of(inverted(numbers, len(self._policy.items)), len(names)),
+            items.sensitivities(names),
+        )
 
     def planner_inputs(self, transactions: int) -> PlannerInputs:
         dataset, policy = self._dataset, self._policy
-        supports = np.zeros(len(policy.items), dtype=np.int32)
-        for name, item in self._items.restrictive.items():
-            supports[item] += self._items.supports[name]
         sent = dict(dataset.execute("lookup.pattern_holders").fetchall())
         release = all_copies = self._counts(transactions, all_copies=False)
         if dataset.value("victims.any_absent"):
             all_copies = self._counts(transactions, all_copies=True)
         return PlannerInputs(
-            policy,
+            replace(policy, sensitivities=tuple(map(self._sensitivity, policy.items))),
             pattern_holders=[_integers(sent.get(number)) for number in range(len(policy.patterns))],
-            item_holders=[holders.ranks for holders in self._by_item],
-            item_states=[holders.states for holders in self._by_item],
-            item_supports=supports,
+            members=self._members,
+            states=self._states,
+            item_supports=np.array(self._items.policy_supports, np.int32),
             sizes=self._sizes,
             release=release,
             all_copies=self._with_departed(all_copies) if self._has_ledger else all_copies,
@@ -81,14 +93,14 @@ class LookupArrays:
 
     def add_victims(self, decision: Decision) -> None:
         """A victim goes in every spelling that could be released."""
-        order = np.argsort(decision.items, kind="stable")
-        bounds = np.searchsorted(decision.items[order], np.arange(1, len(self._policy.items)))
-        chosen = np.split(decision.transactions[order], bounds)
+        members = self._members
+        gone = members.rows(decision.victims)
         rows: list[Numbers] = [np.empty((4, 0), dtype=np.int32)]
-        for item, item_id in self._spellings:
-            if len(chosen[item]):
-                spelt, united = self._by_id[item_id], self._by_item[item]
-                hit = np.isin(spelt.ranks, chosen[item]) & (spelt.states & RELEASABLE > 0)
+        chosen = Victims(members.transactions[gone], members.numbers[gone]).by_item()
+        for member, transactions in chosen.items():
+            for item_id in self._ids[member]:
+                spelt, united = self._by_id[item_id], self._by_member[member]
+                hit = (find(transactions, spelt.ranks) >= 0) & (spelt.states & RELEASABLE > 0)
                 ranks = spelt.ranks[hit]
                 states = united.states[united.ranks.searchsorted(ranks)]
                 flags = states & KNOWN > 0, states != RowState.RETRACTED
@@ -101,6 +113,12 @@ class LookupArrays:
             self._dataset.execute(
                 "victims.add_elsewhere", {k: _literal(v.tolist()) for k, v in chosen_rows.items()}
             )
+
+    def _sensitivity(self, name: str) -> Fraction:
+        """An item has that of its groups too. A group whose members are all protected has 0."""
+        items, sensitivity = self._items, self._items.membership.sensitivity
+        members = items.resolved.members[items.named.numbers[items.named.identity(name)]]
+        return sensitivity(name) if not members or any(map(sensitivity, members)) else Fraction()
 
     def _mark_earlier_rows(self) -> None:
         marks = [
@@ -121,7 +139,7 @@ class LookupArrays:
         sizes, visible = self._sizes.copy(), RELEASABLE | KNOWN if all_copies else RELEASABLE
         for holders in (*self._by_id.values(), *self._not_restrictive):
             sizes[holders.ranks[holders.states != RowState.ABSENT]] -= 1
-        for holders in (*self._by_item, *self._not_restrictive):
+        for holders in (*self._by_member, *self._not_restrictive):
             sizes[holders.ranks[holders.states & visible > 0]] += 1
         # Each of these counts is a pass over data, made only if some target depends on it.
         if any(isinstance(target, Share | Chance) for one in patterns for target in one.targets):

@@ -3,25 +3,33 @@
 import hmac
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
 from pgveil.catalogue import origins
-from pgveil.catalogue.releases import ReleaseRecord, published_views
+from pgveil.catalogue.releases import ReleaseRecord, last_release, published_views
 from pgveil.database import job_notes
+from pgveil.dataset.slices import defined_slices
 from pgveil.errors import Hold
+from pgveil.guarantees.audience import additions
 from pgveil.job.model import Job
 from pgveil.patterns.change import PolicyChange
 from pgveil.patterns.named_policy import NamedPolicy
+from pgveil.patterns.products import ProductList
 from pgveil.policy import Share
+from pgveil.release.view import View
+from pgveil.slice import Slice
 from pgveil.sources.load import Loaded
-from pgveil.suggest import counted
+from pgveil.sources.products import read_products
+from pgveil.suggest import counted, some
 from pgveil.summary import Summary
 
 _FEW_ROWS = 100  # so many may always leave
-_LISTED = 10
+_FEW_OCCURRENCES = 0.05  # of a pattern's, which may be taken back when products join its groups
+_BY_PRODUCTS = " Products have left its groups: check the product list."
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,13 @@ class Review:
     loaded: Loaded
     last: ReleaseRecord | None
     start_over: bool
+    products: ProductList
+
+    @classmethod
+    def of(cls, named: NamedPolicy, job_file: Path, loaded: Loaded, start_over: bool) -> "Review":
+        """Call it in the load's transaction."""
+        products = read_products(loaded.dataset, named.job, named.product_columns)
+        return cls(named, job_file, loaded, last_release(loaded.dataset.job), start_over, products)
 
     @property
     def job(self) -> Job:
@@ -41,6 +56,14 @@ class Review:
     @property
     def policy_hash(self) -> str:
         return self.named.hash(self.loaded.dataset.job.secret)
+
+    @cached_property
+    def slices(self) -> dict[str, Slice]:
+        return defined_slices(self.named, self.loaded.source.shape)
+
+    def views(self) -> list[View]:
+        """As the job defines them."""
+        return [View.of(self.loaded.dataset, n, self.slices.get(n)) for n in self.job.audiences]
 
     def holds_of_job(self, *, claim: bool) -> list[Hold]:
         """Those that show before any victim is chosen. `claim` records the job's origins."""
@@ -69,7 +92,7 @@ class Review:
         if leaving and (filtered := [one.name for one in self.loaded.origins if one.filtered]):
             summary.warnings.append(
                 f"{leaving:,} published rows have left, and row-level security applies to the "
-                f"job's role on {_some(filtered)}. It may be hiding them."
+                f"job's role on {some(filtered)}. It may be hiding them."
             )
         return codes
 
@@ -80,6 +103,7 @@ class Review:
             [self.last and self.last.run_id, self.policy_hash, self.start_over, tenths_lost],
             [source.table, source.query, source.file, source.transaction, source.item],
             [release.grant, release.columns, sorted({hold.reason for hold in holds})],
+            [[one.grant, self.slices[one.name].as_json()] for one in self.job.partners],
         ]
         text = json.dumps(meaning, default=str).encode()
         return hmac.new(self.loaded.dataset.job.secret, text, "sha256").hexdigest()[:8]
@@ -113,7 +137,7 @@ class Review:
         if shared:
             yield Hold(
                 "pooling",
-                f"Under a ledger of its own, {_some(shared)}. Each release shows rows that the "
+                f"Under a ledger of its own, {some(shared)}. Each release shows rows that the "
                 "other has deleted, so whoever gets both can put the patterns back together. Hide "
                 "all the patterns in one job, unless the two release different transactions.",
             )
@@ -126,25 +150,20 @@ class Review:
             yield Hold(
                 "source",
                 f'The release of "{self.job.name}" was made by {last.job_file} from '
-                f"{_some(before) or 'a query'}. This job file would replace it with other data. If "
+                f"{some(before) or 'a query'}. This job file would replace it with other data. If "
                 "they are two jobs, give this one another name.",
             )
 
     def _audience(self) -> Iterator[Hold]:
         if self.last is None:
             return
-        shown = {column.name.lower() for column in self.last.shape.columns}
-        columns = [c.name for c in self.loaded.source.shape.columns if c.name.lower() not in shown]
-        view = published_views(self.loaded.dataset.job)[self.job.name]
-        readers = [role for role in self.job.release.grant if role not in view.readers]
-        added = [f'the column "{name}"' for name in columns]
-        added += [f'the reader "{role}"' for role in readers]
-        if added:
-            yield Hold("audience", f"The release would gain {_some(added)}.")
+        before = published_views(self.loaded.dataset.job)
+        if added := list(additions(self.job, self.views(), before, self.last.shape)):
+            yield Hold("audience", f"The release would gain {some(added)}.")
 
     @property
     def _published(self) -> int:
-        return self.last.counts["rows"] - self.last.counts["deletions"] if self.last else 0
+        return self.last.published_rows if self.last else 0
 
     def _share(self, leaving: int) -> Fraction:
         return Fraction(leaving, max(self._published, leaving))
@@ -164,21 +183,25 @@ def _loosened(change: PolicyChange) -> Iterator[Hold]:
         yield Hold(
             "loosened",
             f"The job no longer hides {len(patterns):,} of the last release's patterns as well as "
-            f"it did, so their new rows would go out: {_some(label for label, _ in patterns)} of "
-            "the old job file.",
-            f"That is {_some(' + '.join(items) for _, items in patterns)}.",
+            f"it did, so their new rows would go out: {some(label for label, _ in patterns)} of "
+            "the old job file." + _BY_PRODUCTS * bool(change.left),
+            f"That is {some(' + '.join(items) for _, items in patterns)}.",
         )
 
 
 def _retracts(change: PolicyChange, summary: Summary) -> Iterator[Hold]:
     changed = (summary.patterns[number] for number in change.tightened)
-    if patterns := [pattern for pattern in changed if pattern.already_out]:
+    patterns = [pattern for pattern in changed if pattern.already_out]
+    for pattern in (summary.patterns[number] for number in change.widened):
+        is_many = pattern.already_out > _FEW_OCCURRENCES * pattern.support_before
+        patterns += [pattern] * (is_many and summary.already_out > _FEW_ROWS)
+    if patterns:
         yield Hold(
             "retracts",
             f"{counted(summary.already_out, 'published row')} would be taken back for "
-            f"{_some(pattern.label for pattern in patterns)}. Old copies still show them, and "
+            f"{some(pattern.label for pattern in patterns)}. Old copies still show them, and "
             "whoever compares the two sees what was taken.",
-            f"That is {_some(' + '.join(pattern.items) for pattern in patterns)}.",
+            f"That is {some(' + '.join(pattern.items) for pattern in patterns)}.",
         )
 
 
@@ -190,9 +213,3 @@ def _unmatched(summary: Summary) -> Iterator[Hold]:
             f"{summary.transactions:,} transactions, so all {summary.rows:,} rows would go out. "
             "The source may be misread: check source.transaction and source.item.",
         )
-
-
-def _some(texts: Iterable[str]) -> str:
-    every = list(texts)
-    more = f" and {len(every) - _LISTED:,} more" if len(every) > _LISTED else ""
-    return ", ".join(every[:_LISTED]) + more

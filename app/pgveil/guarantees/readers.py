@@ -1,21 +1,25 @@
 """A view hides nothing from a role that can read around it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pgveil.database.relations import Relation, find_relation, names_of
 from pgveil.database.session import Session
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import GuaranteeError, InputError
-from pgveil.job.model import Release
+from pgveil.job.model import Job
+from pgveil.job.partners import Release
+from pgveil.release.view import View
 from pgveil.suggest import nearest
 
 
-def check_roles(session: Session, release: Release) -> None:
+def check_roles(session: Session, job: Job) -> None:
     known = session.column("readers.roles")
-    for role in release.grant:
+    place = "[[partners]]" if job.partners else "release.grant"
+    for role in job.release.grant:
         if role not in known:
             advice = nearest(role, known) or "Name a role that exists; PUBLIC will not do."
-            raise InputError(f'release.grant: there is no role "{role}". {advice}')
+            raise InputError(f'{place}: there is no role "{role}". {advice}')
 
 
 def check_readers(dataset: Dataset, release: Release) -> list[str]:
@@ -32,7 +36,7 @@ def check_readers(dataset: Dataset, release: Release) -> list[str]:
         for relation, private in dataset.execute("readers.readable", parameters):
             advice = "REVOKE that access: it may come through PUBLIC, a membership or a default."
             if not private:
-                advice += " If the table says nothing of transactions, list it in release.may_read."
+                advice += " If the table says nothing of transactions, list it in may_read."
             verb = "read or change" if private else "read"
             raise _refusal(f'"{role}" can {verb} {names_of(session, [relation])[0]}', advice)
         warnings += [
@@ -41,6 +45,26 @@ def check_readers(dataset: Dataset, release: Release) -> list[str]:
             for other in dataset.column("readers.other_releases", parameters)
         ]
     return warnings
+
+
+def check_partners(dataset: Dataset, job: Job, views: Sequence[View]) -> list[str]:
+    """Refuse a reader that can see more than its slices. Call it once the views are granted."""
+    grants = {view.dataset.release: job.audiences[view.name].grant for view in views}
+    for table, own in ({"release": ()} | grants).items():
+        for role in (role for role in job.release.grant if role not in own):
+            parameters = {"role": role, "table": dataset.table(table).as_string()}
+            for relation in dataset.column("readers.readable_over", parameters):
+                raise _refusal(
+                    f'"{role}" can read {names_of(dataset.job.session, [relation])[0]}, which is '
+                    "outside its slice",
+                    "REVOKE that access: it may come through PUBLIC or a membership.",
+                )
+    times = Counter(role for own in grants.values() for role in set(own))
+    return [
+        f'"{role}" is a reader of {count} partners, so it sees all their slices.'
+        for role, count in times.items()
+        if count > 1
+    ]
 
 
 def refuse_readers_functions(session: Session, source: Relation, readers: Sequence[str]) -> None:

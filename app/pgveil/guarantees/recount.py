@@ -49,7 +49,14 @@ def _items(dataset: Dataset) -> dict[str, object]:
     found = dataset.execute("recount.names").fetchall()
     names, numbers, rarest, shortest = ([row[place] for row in found] for place in range(4))
     least = min(shortest, default=1)
-    return {"names": names, "numbers": numbers, "rarest": rarest, "shortest": least}
+    # As a constant of the item's own type, the list is hashed and not searched for every row.
+    return {
+        "typed_names": sorted(set(names)),
+        "names": names,
+        "numbers": numbers,
+        "rarest": rarest,
+        "shortest": least,
+    }
 
 
 def _refuse(missed: list[str], how: str) -> None:

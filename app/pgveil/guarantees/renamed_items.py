@@ -6,9 +6,7 @@ from pgveil.errors import InputError
 
 def refuse_renamed_items(items: Items) -> None:
     dataset, named = items.dataset, items.named
-    watched = set(
-        map(named.identity, [*dataset.column("renaming.ledger_items"), *named.policy.items])
-    )
+    watched = set(map(named.identity, [*dataset.column("renaming.ledger_items"), *items.members]))
     watched -= {named.identity(name) for name, support in items.supports.items() if support}
     watched -= set(map(named.identity, named.hide.absent))
     if not watched:

@@ -9,6 +9,7 @@ import numpy as np
 from pgveil.mining.arrays import Numbers, Positions
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
+from pgveil.mining.groups import Groups
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import TooManyItemsetsError, frequent_itemsets
@@ -24,7 +25,7 @@ class MiningInputs:
     baskets: Baskets
     min_support: int
     transactions: Numbers  # for each sensitive transaction, its basket
-    items: Numbers  # for each restrictive item, its number in the baskets
+    groups: Groups  # for each item of the policy, its members' numbers in the baskets
     is_share: bool = False  # whether `min_support` rises with the number of transactions
 
     @cached_property
@@ -63,14 +64,11 @@ class LossCounter:
     def itemsets(self) -> Itemsets:
         """Those that victims could lose, now or later, with their supports in all baskets."""
         mining, frequent = self.mining, self.mining.nearly_frequent
-        patterns = [mining.items[list(items)].tolist() for items in self.patterns]
-        restrictive = np.zeros(mining.baskets.item_count, np.bool_)
-        restrictive[mining.items] = True
-        exposed = frequent.count_of(restrictive) > 0
+        exposed = frequent.count_of(mining.groups.is_member) > 0
         few_to_spare = frequent.supports - mining.min_support - mining.drift < len(
             self.transactions
         )
-        has_pattern = Lattice(frequent).containing(Itemsets.uncounted(patterns))
+        has_pattern = mining.groups.containing(Lattice(frequent), self.patterns)
         return frequent.select(exposed & few_to_spare & ~has_pattern)
 
     @cached_property
@@ -79,7 +77,7 @@ class LossCounter:
 
     def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
         """The transactions without these rows."""
-        return self._sensitive.without(transactions, self.mining.items[items])
+        return self.mining.groups.taken_from(self._sensitive, transactions, items)
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
         """How many more holders each itemset can lose after these rows; below 0 if infrequent."""
@@ -98,5 +96,5 @@ class LossCounter:
     def _losses(self, itemsets: Itemsets, transactions: Numbers, items: Numbers) -> Positions:
         changed = np.unique(transactions)
         before = self._sensitive.select(changed)
-        after = before.without(changed.searchsorted(transactions), self.mining.items[items])
+        after = self.mining.groups.taken_from(before, changed.searchsorted(transactions), items)
         return count_supports(itemsets, before) - count_supports(itemsets, after)

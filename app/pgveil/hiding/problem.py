@@ -1,14 +1,14 @@
-"""What a strategy is given, and what it returns."""
+"""What a strategy is given."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgveil.hiding.keepable import LossCounter
-from pgveil.mining.arrays import Mask, Numbers, find, joined
+from pgveil.hiding.members import Members
+from pgveil.hiding.victims import Victims
+from pgveil.mining.arrays import Mask, Numbers, find
 from pgveil.policy import Itemset
 
 
@@ -25,40 +25,11 @@ class Quota:
 
 
 @dataclass(frozen=True)
-class Victims:
-    """Rows to delete, as parallel arrays."""
-
-    transactions: Numbers
-    items: Numbers
-    lower_bound: float | None = None  # if set, no solution of the problem weighs less
-
-    @classmethod
-    def of(cls, parts: Sequence["Victims"] = ()) -> "Victims":
-        """The victims of all the parts together."""
-        return cls(joined(p.transactions for p in parts), joined(p.items for p in parts))
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def by_item(self) -> dict[int, Numbers]:
-        """For each item that has victims, their transactions in rising order."""
-        order = np.lexsort((self.transactions, self.items))
-        items, starts = np.unique(self.items[order], return_index=True)
-        parts = np.split(self.transactions[order], starts)[1:]
-        return dict(zip(items.tolist(), parts, strict=True))
-
-    def weight(self, sensitivities: Sequence[Fraction]) -> Fraction:
-        """Each deletion weighs 1/sensitivity."""
-        items, counts = np.unique(self.items, return_counts=True)
-        pairs = zip(items.tolist(), counts.tolist(), strict=True)
-        return sum((count / sensitivities[item] for item, count in pairs), Fraction())
-
-
-@dataclass(frozen=True)
 class Problem:
     quotas: list[Quota]  # by falling support in the source; ties in the order given
     deletable: list[Numbers]  # for each item, the transactions that may lose it, rising
     sensitivities: tuple[Fraction, ...]  # above 0 for every item that is deletable anywhere
+    members: Members  # they say what a victim weighs
     item_supports: Numbers
     sizes: Numbers  # of the sensitive transactions
     loss_counter: LossCounter | None  # set for a strategy that needs the frequent itemsets
@@ -80,7 +51,3 @@ class Problem:
             holders, breakable = quota.holders[whole], quota.breakable[whole]
             quotas.append(replace(quota, holders=holders, breakable=breakable, excess=excess))
         return replace(self, quotas=quotas, earlier=Victims.of([self.earlier, victims]))
-
-    def weights(self) -> NDArray[np.float64]:
-        """What deleting a row of each item weighs."""
-        return np.array([float(1 / value) if value else 0.0 for value in self.sensitivities])

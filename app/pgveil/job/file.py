@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 from pgveil import limits
 from pgveil.errors import InputError
 from pgveil.job import model
+from pgveil.job.groups import Products
+from pgveil.job.partners import Partner, Release
 from pgveil.job.source import Section, Source
 from pgveil.parser_limits import check_parser_limits
 from pgveil.suggest import nearest
@@ -23,11 +25,15 @@ SECTIONS: dict[str, type[Section]] = {
     "hide.patterns": model.GivenPattern,
     "hide.rules": model.GivenRule,
     "mining": model.Mining,
-    "release": model.Release,
+    "products": Products,
+    "release": Release,
+    "partners": Partner,
 }
+_ANONYMOUS = {"sensitivity": "each value in [sensitivity]", "groups": "a group in [groups]"}
 _EXPECTED = {
     "missing": "is required",
     "too_short": "has too few items",
+    "too_long": f"is over the limit of {limits.PARTNERS} partners",
     "tuple_type": "must be a list in square brackets",
     "model_type": "must be a table",
     "dict_type": "must be a table",
@@ -41,7 +47,7 @@ def read_job(path: Path, **hide: str | None) -> model.Job:
     """The job in a file. Keywords that are not None replace keys of its [hide] table."""
     document = _parse(path)
     _check_lists(path, document)
-    for name in ("source", "hide"):
+    for name in ("source", "hide", "products"):
         table = document.get(name)
         if isinstance(table, dict) and isinstance(table.get("file"), str):
             if "\0" in table["file"]:
@@ -113,8 +119,8 @@ def _explain(path: Path, fault: ErrorDetails) -> InputError:
         return _unknown_key(path, place, fault["loc"])
     problem = _problem(fault)
     if place in SECTIONS and fault["type"] == "value_error":
-        place = f"in [{place}],"
-    safe = "each value in [sensitivity]" if place.startswith("sensitivity.") else place
+        place = f"in [{place}]," if place else "the job"
+    safe = _ANONYMOUS.get(place.split(".")[0], place) if "." in place else place
     return InputError(f"{path}: {safe} {problem}.", named=f"{path}: {place} {problem}.")
 
 

@@ -3,26 +3,24 @@
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, FailFast, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from pgveil import limits
 from pgveil.hiding.strategies.registry import STRATEGIES
-from pgveil.job.source import Names, Section, Source
+from pgveil.job.groups import Group, Products, parse_group
+from pgveil.job.partners import Partner, Release
+from pgveil.job.source import Section, Source
 from pgveil.job.thresholds import exact, parse_below, parse_percentage, parse_threshold
+from pgveil.job.values import Item, Many, ViewName
 from pgveil.policy import Chance, Threshold
-
-
-def _item(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise ValueError("must be text in quotes, or a whole number")
-    text = str(value)
-    if not text.strip() or "\0" in text:
-        raise ValueError("is blank or holds a NUL character")
-    if len(text) > limits.ITEM_LENGTH:
-        raise ValueError(f"is longer than the limit of {limits.ITEM_LENGTH} characters")
-    return text
 
 
 def _sensitivity(value: object) -> Fraction:
@@ -37,12 +35,6 @@ def _few(items: tuple[str, ...]) -> tuple[str, ...]:
     return items
 
 
-def _identifier(name: str) -> str:
-    if not 0 < len(name.encode()) <= 63 or not name.isprintable():
-        raise ValueError("must be 1 to 63 bytes of printable text, as PostgreSQL's names are")
-    return name
-
-
 def _pattern(value: object) -> object:
     if isinstance(value, list):
         return {"items": value}
@@ -51,9 +43,6 @@ def _pattern(value: object) -> object:
     return value
 
 
-T = TypeVar("T")
-Many = Annotated[tuple[T, ...], FailFast()]  # only one error is reported, and each takes memory
-Item = Annotated[str, PlainValidator(_item)]
 Items = Annotated[Many[Item], Field(min_length=1), AfterValidator(_few)]
 Below = Annotated[Threshold | Chance, PlainValidator(parse_below)]
 Percentage = Annotated[Fraction, PlainValidator(parse_percentage)]
@@ -88,19 +77,47 @@ class Mining(Section):
     min_confidence: Percentage = Fraction(1, 2)
 
 
-class Release(Section):
-    grant: Names = ()
-    columns: Names = ()
-    may_read: Names = ()
-
-
 class Job(Section):
-    name: Annotated[str, AfterValidator(_identifier)]
+    name: ViewName
     database: str | None = Field(default=None, repr=False)
     source: Source
+    products: Products | None = None
+    groups: dict[Item, Annotated[Group, PlainValidator(parse_group)]] = Field(
+        default={}, repr=False
+    )
     hide: Hide | None = Field(default=None, repr=False)
     sensitivity: dict[str, Annotated[Fraction, PlainValidator(_sensitivity)]] = Field(
         default={}, repr=False
     )
     mining: Mining = Field(default_factory=Mining)
-    release: Release = Field(default_factory=Release)
+    given_release: Release | None = Field(default=None, alias="release")
+    partners: Many[Partner] = Field(default=(), min_length=1, max_length=limits.PARTNERS)
+
+    @property
+    def release(self) -> Release:
+        """With partners, all that any of them gets or is chosen by."""
+        if self.given_release:
+            return self.given_release
+        own = {name.lower() for name in self.source.named_columns}
+        columns = [name for one in self.partners for name in one.columns]
+        columns += [name for one in self.partners for name in one.where if name.lower() not in own]
+        return Release(
+            grant=tuple(dict.fromkeys(role for one in self.partners for role in one.grant)),
+            columns=tuple(dict.fromkeys(columns)),
+            may_read=tuple(dict.fromkeys(name for one in self.partners for name in one.may_read)),
+        )
+
+    @property
+    def audiences(self) -> dict[str, Release]:
+        """By the name of each view."""
+        return {one.name: one for one in self.partners} or {self.name: self.release}
+
+    @model_validator(mode="after")
+    def _one_kind_of_audience(self) -> Self:
+        if self.partners and self.given_release:
+            raise ValueError(
+                "has both [release] and [[partners]]. Make [release] one more partner, with a name."
+            )
+        if len(self.audiences) < len(self.partners):
+            raise ValueError("has two partners of one name. Each needs a view of its own.")
+        return self

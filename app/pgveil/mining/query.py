@@ -14,6 +14,7 @@ from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
 from pgveil.mining.miner import frequent_itemsets
 from pgveil.mining.naming import ItemNames, top_itemsets, top_rules
+from pgveil.mining.roll_up import UNNAMED
 from pgveil.mining.rules import RuleThresholds, find_rules
 from pgveil.suggest import nearest
 
@@ -76,6 +77,8 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
         longest += 1  # only its supersets tell whether an itemset is closed or maximal
     itemsets = frequent_itemsets(baskets, query.min_support, longest)
     wanted = _wanted(itemsets, required, query)
+    if UNNAMED in names:
+        wanted &= itemsets.count_of(np.arange(len(names)) == names.index(UNNAMED)) == 0
     if query.rules:
         return _rules(itemsets, wanted, names, query, baskets.transactions)
     numbers, named = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)

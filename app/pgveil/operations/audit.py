@@ -11,24 +11,31 @@ from psycopg.sql import Composable
 
 from pgveil.auditing.findings import Audit
 from pgveil.auditing.metrics import assess
+from pgveil.auditing.patterns import meets_targets
 from pgveil.catalogue.releases import ReleaseRecord
 from pgveil.database.session import open_session
+from pgveil.dataset import slices
 from pgveil.dataset.audit_inputs import AuditInputs, read_audit_inputs
+from pgveil.dataset.baskets import read_release
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items, match_items
 from pgveil.dataset.lock import locked
 from pgveil.errors import InputError
 from pgveil.job.model import Job
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
-from pgveil.operations.finding import JobPath, find_job, find_release, refuse_overwriting
+from pgveil.mining.roll_up import UNNAMED, RollUp
+from pgveil.operations.finding import JobPath, find_job, find_release, find_view, refuse_overwriting
 from pgveil.patterns.named_policy import read_policy
 from pgveil.policy import Threshold
 from pgveil.progress import Clock, Listener
 from pgveil.release.facts import published_facts
+from pgveil.release.pool import Pool
 from pgveil.release.view import View
 from pgveil.shape import Column
+from pgveil.slice import Slice
 from pgveil.sources.load import load
 from pgveil.sources.loader import SnapshotTooOldError
+from pgveil.sources.products import read_products
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Audited:
     job: str
     database: str
     view: str
+    partners: list[str]  # those whose views were judged together
     published_at: datetime
     run_seconds: float
     warnings: list[str]
@@ -46,12 +54,16 @@ def audit(
     job: JobPath,
     *,
     database: str | None = None,
+    partner: str | None = None,
     min_support: int | str | None = None,
     min_confidence: str | None = None,
     html: str | PathLike[str] | None = None,
     progress: Listener | None = None,
 ) -> Audited:
-    """Judge the view as it stands by the job file's targets. See `findings.verdict`."""
+    """Judge the view as it stands by the job file's targets. See `findings.verdict`.
+
+    Of a job with partners, it judges all their views together, or else one partner's.
+    """
     clock = Clock(progress)
     spec, location = find_job(job, database)
     named = read_policy(spec)
@@ -60,24 +72,33 @@ def audit(
     threshold = option("support", min_support, parse_threshold)
     confidence = option("confidence", min_confidence, parse_percentage)
     with open_session(location) as session:
-        view, _ = find_release(session, spec.name)
-        with locked(view.dataset.job) as dataset, dataset.transaction():
-            view, release = find_release(session, spec.name)  # a run may have ended since
-            source = _source_of(release, view.dataset, spec, clock)
-            view = _as_it_stands(view)
-            items = match_items(view.dataset, named)
+        dataset, _ = find_release(session, spec.name)
+        with locked(dataset.job), dataset.transaction():
+            dataset, release = find_release(session, spec.name)  # a run may have ended since
+            view = find_view(dataset, partner)
+            rebuilt = _source_of(release, dataset, spec, clock)
+            source = _less_waiting(dataset, rebuilt, release.waiting_rows)
+            products = read_products(dataset, spec, named.product_columns)
+            items = match_items(dataset, named, products)
             change = items.policy_change(release.source_transactions)
             with clock.phase("read baskets"):
-                rows = view.compose("audit.view_rows")
-                loaded = dataset.field("transaction_items")
-                inputs = read_audit_inputs(items, rows, source or loaded, has_ledger=True)
-            facts = None if html is None else published_facts(view)
+                met = None
+                if view.slice:
+                    source = _source_of_slice(items, view, view.slice, source)
+                    met = _met_in_whole(items, find_view(dataset, None))
+                shown = _as_it_stands(view)
+                rows = shown.compose("audit.view_rows")
+                inputs = read_audit_inputs(shown.dataset, items, rows, source, has_ledger=True)
+            facts = None if html is None else published_facts(items, view, shown)
+            pooled = [one.name for one in view.parts() if isinstance(view, Pool)]
             name, when = view.full_name(), release.finished_at
     with clock.phase("audit"):
-        findings = _assess(inputs, items, threshold, confidence)
+        findings = _assess(inputs, items, threshold, confidence, met)
     seconds = round(sum(release.phases.values()), 3)
     warnings = _warnings(findings, bool(change))
-    if source is not None and findings.rows != release.counts["rows"]:
+    if products.digest != release.products_digest:
+        warnings.append("The product list has changed since the last run. The groups are today's.")
+    if rebuilt and not partner and findings.rows + release.waiting_rows != release.counts["rows"]:
         warnings.append(
             "Newer data has been loaded, so the release's source was rebuilt from the ledger. It "
             f"has {findings.rows:,} rows where the run read {release.counts['rows']:,}, so the "
@@ -87,17 +108,19 @@ def audit(
         from pgveil.auditing.page import Published, write_page
 
         write_page(findings, facts, Published(spec.name, when, seconds, warnings), Path(html))
-    return Audited(spec.name, session.database, name, when, seconds, warnings, findings)
+    return Audited(spec.name, session.database, name, pooled, when, seconds, warnings, findings)
 
 
-def audit_rows(items: Items, rows: Composable, *, has_ledger: bool) -> Audit:
+def audit_rows(items: Items, rows: Composable, waiting: int, *, has_ledger: bool) -> Audit:
     """Audit a release that is only planned, against the loaded source.
 
     `rows` has the key, the item and the released columns, under their names in pgveil's tables.
     With `has_ledger`, the transactions that the last release lacks count as one more night.
     """
-    source = items.dataset.field("transaction_items")
-    return _assess(read_audit_inputs(items, rows, source, has_ledger=has_ledger), items)
+    source = _less_waiting(items.dataset, None, waiting)
+    return _assess(
+        read_audit_inputs(items.dataset, items, rows, source, has_ledger=has_ledger), items
+    )
 
 
 def _assess(
@@ -105,10 +128,37 @@ def _assess(
     items: Items,
     min_support: Threshold | None = None,
     min_confidence: Fraction | None = None,
+    met_in_whole: list[bool] | None = None,
 ) -> Audit:
     policy, mining = items.named.policy, items.named.job.mining
     thresholds = min_support or mining.min_support, min_confidence or mining.min_confidence
-    return assess(inputs.source, inputs.release, inputs.names, policy, *thresholds, inputs.details)
+    sides, roll_up = (inputs.source, inputs.release), items.roll_up(inputs.names)
+    return assess(*sides, inputs.names, policy, *thresholds, inputs.details, roll_up, met_in_whole)
+
+
+def _less_waiting(dataset: Dataset, source: Composable | None, waiting: int) -> Composable:
+    """By default, of the loaded source."""
+    rows = source or dataset.field("transaction_items")
+    return dataset.compose("audit.without_waiting", rows=rows) if waiting else rows
+
+
+def _source_of_slice(items: Items, view: View, part: Slice, source: Composable) -> Composable:
+    dataset, loaded = items.dataset, items.dataset.intact_source()
+    if loaded is None or loaded.shape != dataset.shape:
+        raise InputError("The source's columns have changed since the last run. Run the job first.")
+    lines = slices.rows_of(dataset, part, dataset.compose("audit.source_lines"), items.on_sale)
+    view.execute("slice.find_source", rows=source, upcoming=lines)
+    return dataset.field("tmp.sliced")
+
+
+def _met_in_whole(items: Items, pool: View) -> list[bool]:
+    """The targets are promised of all transactions, and not of any part."""
+    baskets, names = read_release(pool)
+    policy, numbers = items.named.policy, items.membership.numbers(names)
+    roll_up = RollUp.of(
+        names, lambda n: policy.names(numbers.get(n, ())) or [UNNAMED], policy.items
+    )
+    return meets_targets(roll_up(baskets), roll_up.names, policy)
 
 
 def _as_it_stands(view: View) -> View:
@@ -116,7 +166,8 @@ def _as_it_stands(view: View) -> View:
     shape = view.dataset.shape
     described = view.execute("audit.view_columns").description or []
     columns = tuple(Column(column.name) for column in described[len(shape.stored_row) :])
-    return replace(view, dataset=view.dataset.shaped(replace(shape, columns=columns)))
+    shown = view.dataset.shaped(replace(shape, columns=columns))
+    return view if isinstance(view, Pool) else replace(view, dataset=shown)
 
 
 def _source_of(

@@ -28,7 +28,7 @@ def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) 
         if not found:
             raise InputError(f'There is no job "{name}" in {session.database}.')
         if not confirm(
-            f'Drop the job "{name}" from {session.database}? This removes its view and history '
+            f'Drop the job "{name}" from {session.database}? This removes its views and history '
             "and forgets its ledger: a later release and an old copy together reveal the patterns."
         ):
             raise InputError("Nothing was dropped. Confirm at the prompt, or pass --yes.")

@@ -5,8 +5,11 @@ from os import PathLike
 from pathlib import Path
 
 from pgveil.database.session import open_session
+from pgveil.errors import InputError
 from pgveil.exporting.export import export_view
-from pgveil.operations.finding import JobPath, find_job, find_release, refuse_overwriting
+from pgveil.operations.finding import JobPath, find_job, find_release, find_view, refuse_overwriting
+from pgveil.release.pool import Pool
+from pgveil.suggest import some
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,12 @@ class Export:
 
 
 def export(
-    job: JobPath, file: str | PathLike[str], *, database: str | None = None, exact: bool = False
+    job: JobPath,
+    file: str | PathLike[str],
+    *,
+    database: str | None = None,
+    partner: str | None = None,
+    exact: bool = False,
 ) -> Export:
     """Write the view as .csv, .dat or .parquet."""
     spec, location = find_job(job, database)
@@ -28,7 +36,11 @@ def export(
         find_release(session, spec.name)  # migrates the catalogue, if need be, before the snapshot
         with session.connection.transaction():
             session.execute("session.one_snapshot")
-            view, release = find_release(session, spec.name)
+            dataset, release = find_release(session, spec.name)
+            view = find_view(dataset, partner)
+            if isinstance(view, Pool):
+                names = some(one.name for one in view.parts())
+                raise InputError(f"Say whose view to export, with --partner: {names}.")
             keys, item = release.shape.key_names, release.shape.item.name
             written = export_view(
                 view.connection, view.field("view"), keys, item, path, exact=exact

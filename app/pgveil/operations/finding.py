@@ -12,7 +12,9 @@ from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
 from pgveil.job.file import read_job
 from pgveil.job.model import Job
-from pgveil.release.view import View
+from pgveil.release.pool import Pool
+from pgveil.release.view import View, views_of
+from pgveil.suggest import nearest, some
 
 JobPath = str | os.PathLike[str]
 
@@ -38,17 +40,30 @@ def find_name(job: JobPath | None, database: str | None) -> tuple[str | None, Lo
     return str(job), location
 
 
-def find_release(session: Session, name: str) -> tuple[View, ReleaseRecord]:
+def find_release(session: Session, name: str) -> tuple[Dataset, ReleaseRecord]:
     for job in jobs.find(session, name):
         if release := last_release(job):
-            view = View(Dataset(job, release.shape), name)
-            if view.definition() is None:
-                raise InputError(f'The view of "{name}" was dropped. Run the job to restore it.')
-            return view, release
+            return Dataset(job, release.shape), release
     raise InputError(f'The job "{name}" has no release in {session.database}. Run it first.')
 
 
+def find_view(dataset: Dataset, partner: str | None) -> View:
+    """A partner's view. Without a partner, all that the job has published."""
+    views, job = {view.name: view for view in views_of(dataset)}, dataset.job.name
+    partners = [name for name, view in views.items() if view.slice]
+    if partner is not None and partner not in partners:
+        advice = nearest(partner, partners) or f"It has {some(partners) or 'none'}."
+        raise InputError(f'The last run of "{job}" left no partner "{partner}". {advice}')
+    view = Pool(dataset, job) if partners and partner is None else views[partner or job]
+    for one in view.parts():
+        if one.definition() is None:
+            raise InputError(f"The view {one.full_name()} was dropped. Run the job to restore it.")
+    return view
+
+
 def refuse_overwriting(output: Path, path: JobPath, job: Job) -> None:
-    inputs = filter(None, (Path(path), job.source.file, job.hide.file if job.hide else None))
+    inputs = filter(
+        None, (Path(path), *(one.file for one in (job.source, job.hide, job.products) if one))
+    )
     if output.exists() and any(one.exists() and output.samefile(one) for one in inputs):
         raise InputError(f"The job reads {output}. Write to another file.")

@@ -11,9 +11,11 @@ from pgveil.dataset.lock import locked
 from pgveil.errors import InputError
 from pgveil.job.thresholds import option, parse_percentage, parse_threshold
 from pgveil.mining import query
-from pgveil.operations.finding import JobPath, find_job, find_release
+from pgveil.operations.finding import JobPath, find_job, find_release, find_view
+from pgveil.patterns.levels import Level
 from pgveil.progress import Clock, Listener
 from pgveil.sources.load import loading
+from pgveil.sources.products import read_products
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Mined:
     database: str
     min_support: int
     findings: query.Findings
+    by: str | None  # the product column whose values stand for the items
+    warnings: list[str]
 
 
 def mine(
@@ -28,6 +32,8 @@ def mine(
     *,
     database: str | None = None,
     released: bool = False,
+    partner: str | None = None,
+    by: str | None = None,
     min_support: int | str | None = None,
     kind: query.Kind = "all",
     rules: bool = False,
@@ -39,7 +45,10 @@ def mine(
     top: int | None = None,
     progress: Listener | None = None,
 ) -> Mined:
-    """Thresholds are spelt as in a job file, whose [mining] table gives their defaults."""
+    """Thresholds are spelt as in a job file, whose [mining] table gives their defaults.
+
+    `containing` may name groups. `by` is a product column, whose values then stand for the items.
+    """
     clock = Clock(progress)
     spec, location = find_job(job, database)
     threshold = option("support", min_support, parse_threshold) or spec.mining.min_support
@@ -47,11 +56,14 @@ def mine(
     lift = option("lift", min_lift, lambda value: Fraction(str(value)))
     if threshold is None:
         raise InputError("Say what counts as frequent: min_support in [mining], or --min-support.")
+    containing = (containing,) if isinstance(containing, str) else tuple(containing)
+    level = Level.of(spec, by, containing)
     with open_session(location) as session:
-        if released:
-            view, _ = find_release(session, spec.name)
+        if released or partner:
+            view = find_view(find_release(session, spec.name)[0], partner)
             with view.dataset.transaction(keep=False), clock.phase("read baskets"):
                 baskets, names = read_release(view)
+                products = read_products(view.dataset, spec, level.product_columns)
         else:
             with (
                 locked(jobs.register(session, spec.name)) as dataset,
@@ -59,16 +71,19 @@ def mine(
                 clock.phase("read baskets"),
             ):
                 baskets, names = read_source(loaded.dataset)
+                products = read_products(loaded.dataset, spec, level.product_columns)
     wanted = query.Query(
         threshold.among(baskets.transactions),
         kind,
         rules,
         confidence or spec.mining.min_confidence,
         lift,
-        (containing,) if isinstance(containing, str) else tuple(containing),
+        containing,
         min_length,
         max_length,
         top,
     )
     with clock.phase("mine"):
-        return Mined(session.database, wanted.min_support, query.mine(baskets, names, wanted))
+        roll_up = level.roll_up(names, products)
+        found = query.mine(roll_up(baskets), roll_up.names, wanted)
+    return Mined(session.database, wanted.min_support, found, by, level.warnings(names, products))

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from pgveil.catalogue import jobs
-from pgveil.catalogue.releases import last_release
 from pgveil.database.session import open_session
 from pgveil.dataset.lock import locked
 from pgveil.guarantees.holds import Review
@@ -21,6 +20,7 @@ from pgveil.operations.planning import Planning
 from pgveil.operations.run import blank_summary
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
+from pgveil.release.partners import count_slices
 from pgveil.sources.load import loading
 from pgveil.summary import LostItemset, Summary, Trial
 
@@ -48,11 +48,12 @@ def plan(
     with open_session(location) as session, locked(jobs.register(session, spec.name)) as dataset:
         with loading(dataset, spec, clock, start_over=start_over) as loaded:
             previous = None if start_over else previous_release(loaded, may_retype=False)
-        review = Review(named, Path(job).resolve(), loaded, last_release(dataset.job), start_over)
+            review = Review.of(named, Path(job).resolve(), loaded, start_over)
         summary = replace(blank_summary(review), holds=review.holds_of_job(claim=False))
         with dataset.transaction(start_over=start_over, keep=False):
             planning = Planning(review, previous, clock)
             _try_strategies(planning, summary, compare, clock)
+            count_slices(summary, planning.items, planning.views)
             if html is not None:
                 from pgveil.operations.plan_page import write_plan_page
 
@@ -106,9 +107,11 @@ def _count_lost(
     else:
         frequent = frequent_itemsets(source, least)
     policy = planning.items.named.policy
-    patterns = [baskets.items[list(pattern.items)].tolist() for pattern in policy.patterns]
+    patterns = [pattern.items for pattern in policy.patterns]
     for name, decision in decisions.items():
-        lost = lost_itemsets(frequent, source, baskets.less(decision), patterns, least)
+        lost = lost_itemsets(
+            frequent, source, baskets.less(decision), baskets.groups, patterns, least
+        )
         counts[name] = len(lost)
         if name == summary.strategy:
             numbers, names = top_itemsets(lost, np.arange(len(lost)), baskets.names, LISTED)

@@ -8,7 +8,6 @@ from pgveil.dataset.items import Items
 from pgveil.guarantees.holds import Review
 from pgveil.operations.audit import audit_rows
 from pgveil.release.facts import planned_facts
-from pgveil.release.view import View
 from pgveil.summary import Summary
 
 
@@ -22,9 +21,10 @@ def write_plan_page(
 ) -> None:
     """Call it in the plan's transaction, once the victims are chosen."""
     dataset, job = items.dataset, review.job
-    view, release = View(dataset, job.name), dataset.compose("facts.planned")
-    audit = audit_rows(items, release, has_ledger=bool(review.last) and not review.start_over)
-    facts = planned_facts(view, release, job.release.grant)
+    release = dataset.compose("facts.planned")
+    has_ledger = bool(review.last) and not review.start_over
+    audit = audit_rows(items, release, summary.waiting_rows, has_ledger=has_ledger)
+    facts = planned_facts(items, review.views(), release)
     planned = Planned(
         job.name,
         at=datetime.now(UTC),

@@ -43,7 +43,7 @@ def purge(
         raise InputError(f"--older-than must be a number of days from 0 to {_MOST_DAYS:,}.")
     spec, location = find_job(job, database)
     with open_session(location) as session:
-        view, release = find_release(session, spec.name)
+        dataset, release = find_release(session, spec.name)
         if confirm and not confirm(
             f'Erase what the ledger of "{spec.name}" holds of transactions that have left the '
             f"source? {GIVES_UP}"
@@ -51,7 +51,7 @@ def purge(
             raise InputError("Nothing was erased.")
         clock = Clock()
         with (
-            locked(view.dataset.job) as dataset,
+            locked(dataset.job) as dataset,
             recorded(dataset.job, release.policy_hash, clock) as record,
             loading(dataset, spec, clock) as loaded,
         ):

@@ -19,9 +19,10 @@ from pgveil.guarantees.recount import recount, recount_cuts
 from pgveil.operations.finding import JobPath, find_job
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
+from pgveil.release import partners
 from pgveil.release.delete_and_merge import delete_victims, merge
 from pgveil.release.reshape import freeze, reshape
-from pgveil.release.view import View
+from pgveil.release.view import View, views_of
 from pgveil.sources.load import loading
 from pgveil.summary import Summary
 
@@ -44,10 +45,11 @@ def run(
     with open_session(location) as session, locked(jobs.register(session, spec.name)) as dataset:
         _vacuum_after_failure(dataset)
         with recorded(dataset.job, named.hash(dataset.job.secret), clock) as record:
-            readers.check_roles(session, spec.release)
-            View(dataset, spec.name).check_name_is_free()
+            readers.check_roles(session, spec)
+            for name in spec.audiences:
+                View(dataset, name).check_name_is_free()
             with loading(dataset, spec, clock, start_over=start_over) as loaded:
-                review = Review(named, job_file, loaded, last_release(dataset.job), start_over)
+                review = Review.of(named, job_file, loaded, start_over)
                 summary = replace(blank_summary(review), warnings=record.warnings)
                 _carry_out(review, summary, record, approve)
                 summary.warnings += job_notes.warn_of_move(job_file, spec.name, session)
@@ -62,7 +64,11 @@ def run(
 
 def blank_summary(review: Review) -> Summary:
     name, dataset, source = review.job.name, review.loaded.dataset, review.loaded.source
-    where = name, dataset.job.session.database, View(dataset, name).full_name()
+    where = (
+        name,
+        dataset.job.session.database,
+        ", ".join(view.full_name() for view in review.views()),
+    )
     counts = source.transactions, source.items, source.rows, source.skipped
     return Summary(*where, review.named.hide.strategy, *counts)
 
@@ -78,30 +84,44 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     """All of it happens in the load's transaction."""
     job, dataset, last = review.job, review.loaded.dataset, review.last
     previous = None if review.start_over else previous_release(review.loaded)
-    view = View(dataset, job.name)
-    granted_by_hand = view.granted_by_hand()
-    if view.is_edited():
-        summary.warnings.append("Someone had changed or dropped the view. It is restored.")
+    views = review.views()
+    granted_by_hand = {view.name: view.granted_by_hand() for view in views}
+    summary.warnings += [
+        f"Someone had changed or dropped the view {view.full_name()}. It is restored."
+        for view in views
+        if view.is_edited()
+    ]
     summary.holds = review.holds_of_job(claim=True)
     rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
     ledger.create(dataset)
-    summary.warnings += readers.check_readers(dataset, job.release)
+    for audience in job.audiences.values():
+        summary.warnings += readers.check_readers(dataset, audience)
     summary.warnings += readers.check_publications(dataset)
     if previous and _is_current(previous, review) and not summary.holds:
         effect.recall(summary, previous.effect)
-        summary.outcome = "unchanged"
+        summary.outcome, views = "unchanged", views_of(dataset)
     else:
-        _publish(review, previous and last_release(dataset.job), summary, record, approve)
+        views = _publish(review, previous and last_release(dataset.job), summary, record, approve)
     if rewritten:
         freeze(dataset)
-    view.open_to(job.release.grant, granted_by_hand)
+    partners.switch_views(dataset, views)
+    for view in views:
+        view.open_to(job.audiences[view.name].grant, granted_by_hand[view.name])
+    summary.warnings += readers.check_partners(dataset, job, views)
     releases.save_job_file(dataset.job, str(review.job_file))
 
 
 def _is_current(last: ReleaseRecord, review: Review) -> bool:
     source = review.loaded.source
-    then = last.source_digest, last.shape, last.policy_hash
-    return not last.stale and then == (source.digest, source.shape, review.policy_hash)
+    then = last.source_digest, last.shape, last.policy_hash, last.products_digest
+    now = source.digest, source.shape, review.policy_hash, review.products.digest
+    return not last.stale and then == now and _has_same_views(review)
+
+
+def _has_same_views(review: Review) -> bool:
+    views = review.views()
+    same_number = len(views) == len(views_of(review.loaded.dataset))
+    return same_number and all(map(partners.is_as_published, views))
 
 
 def _publish(
@@ -110,7 +130,7 @@ def _publish(
     summary: Summary,
     record: OpenRun,
     approve: str | None,
-) -> None:
+) -> list[View]:
     from pgveil.operations.planning import Planning  # NumPy, which an idle night does not need
 
     dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
@@ -133,13 +153,19 @@ def _publish(
         for pattern, support in zip(summary.patterns, supports, strict=True)
     ]
     with clock.phase("publish"):
-        changes = merge(dataset, record.id, source.rows, has_ledger=bool(previous))
+        changes = merge(dataset, record.id, has_ledger=bool(previous))
+        same_views = _has_same_views(review)
+        partners.write_slices(summary, planning.items, planning.views, previous)
     summary.inserted, summary.removed = changes
     size = dataset.value("ledger.size")
-    releases.save_release(dataset.job, record.id, source, size, effect.as_json(summary))
+    releases.save_release(
+        dataset.job, record.id, source, review.products.digest, size, effect.as_json(summary)
+    )
     same_input = previous and previous.source_digest == source.digest and not planning.change
-    is_same = same_input and not any(changes) and not summary.holds
+    moved = any(changes) or any(one.inserted or one.removed for one in summary.partners)
+    is_same = same_input and same_views and not moved and not summary.holds
     summary.outcome = "unchanged" if is_same else "published"
+    return planning.views
 
 
 def _new_ledger(database: str, last: ReleaseRecord | None) -> str:

@@ -10,6 +10,7 @@ from pgveil.database import home
 from pgveil.database.session import open_session
 from pgveil.dataset.dataset import Dataset
 from pgveil.operations.finding import JobPath, find_name
+from pgveil.release.pool import Pool
 from pgveil.release.view import View
 
 
@@ -22,6 +23,14 @@ class SourceStatus:
 
 
 @dataclass(frozen=True)
+class PartnerStatus:
+    partner: str
+    view: str
+    readers: list[str]
+    columns: list[str]
+
+
+@dataclass(frozen=True)
 class ReleaseStatus:
     view: str
     run: int
@@ -30,6 +39,8 @@ class ReleaseStatus:
     ledger_size: int
     readers: list[str]
     current: bool  # it comes from the loaded source, and nobody has written to it since
+    waiting_rows: int
+    partners: list[PartnerStatus]
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ def status(job: JobPath | None = None, *, database: str | None = None, runs: int
 
 
 def _of(dataset: Dataset, runs: int) -> JobStatus:
-    job, view = dataset.job, View(dataset, dataset.job.name)
+    job, pool = dataset.job, Pool(dataset, dataset.job.name)
     loaded, last = loaded_source(job), last_release(job)
     source = release = None
     if loaded:
@@ -65,13 +76,20 @@ def _of(dataset: Dataset, runs: int) -> JobStatus:
     if last:
         same_source = loaded is not None and last.source_digest == loaded.digest
         release = ReleaseStatus(
-            view.full_name(),
+            pool.full_name(),
             last.run_id,
             last.finished_at,
             last.effect["deletions"],
             last.ledger_size,
-            sorted(view.readers()),
-            current=same_source and not last.stale and not view.is_edited(),
+            sorted({role for view in pool.parts() for role in view.readers()}),
+            current=same_source and not last.stale and not pool.is_edited(),
+            waiting_rows=last.waiting_rows,
+            partners=[_partner(view) for view in pool.parts() if view.slice],
         )
     past_runs = history(job, runs, is_locked=dataset.value("job.is_locked"))
     return JobStatus(job.name, source, release, past_runs)
+
+
+def _partner(view: View) -> PartnerStatus:
+    columns = [column.name for _, column in view.dataset.shape.stored]
+    return PartnerStatus(view.name, view.full_name(), sorted(view.readers()), columns)

@@ -3,7 +3,7 @@
 import hmac
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +14,7 @@ from pathlib import Path
 from pgveil import limits
 from pgveil.errors import InputError
 from pgveil.hiding.strategies.registry import STRATEGIES
+from pgveil.job.groups import Group
 from pgveil.job.model import Hide, Job
 from pgveil.job.source import Source
 from pgveil.policy import (
@@ -38,6 +39,7 @@ class ListedPattern:
     below: Threshold | Chance | None
     confidence: Fraction | None = None
     antecedent: tuple[str, ...] = ()
+    by: str | None = None  # the product column whose values a rule file has as its items
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class NamedPolicy:
     listed: list[ListedPattern]
     policy: Policy
     places: dict[str, str]  # for each restrictive item, where the job first names it
-    protected: frozenset[str]  # the identities of the items of sensitivity 0
+    groups: dict[str, Group]  # those that the job uses
+    sensitivities: dict[str, Fraction]  # those that the job gives, by identity
     spelling: Callable[[str], str]  # equal for spellings of one name
     identity: Callable[[str], str]  # equal for names that the job treats as one item
 
@@ -57,21 +60,33 @@ class NamedPolicy:
     def has_synonyms(self) -> bool:
         return self.identity is not str
 
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The number of each of the policy's items, by its identity."""
+        return {self.identity(name): number for number, name in enumerate(self.policy.items)}
+
+    @property
+    def restrictive_groups(self) -> dict[str, Group]:
+        return {name: group for name, group in self.groups.items() if name in self.places}
+
+    @property
+    def product_columns(self) -> set[str]:
+        return {column for group in self.groups.values() for column in group.where}
+
+    def item_places(self) -> dict[str, str]:
+        """Where the job names each item that must be in the source."""
+        places = dict.fromkeys(chain(*self.hide.same), "hide.same")
+        places |= dict.fromkeys(chain(*(one.items for one in self.groups.values())), "[groups]")
+        for number, partner in enumerate(self.job.partners):
+            places |= dict.fromkeys(partner.holding, f"partners[{number}].holding")
+        places |= dict.fromkeys(self.job.sensitivity, "[sensitivity]") | self.places
+        return {name: place for name, place in places.items() if name not in self.groups}
+
     def names(self) -> list[str]:
         """Every item that the job names."""
         in_patterns = (name for pattern in self.listed for name in pattern.items)
-        others = chain(self.job.sensitivity, self.hide.absent, *self.hide.same)
-        return list(dict.fromkeys(chain(in_patterns, others)))
-
-    def numbers(self, names: Iterable[str]) -> dict[str, int]:
-        """For each of the names that is a restrictive item, its number in the policy."""
-        numbers = {self.identity(name): number for number, name in enumerate(self.policy.items)}
-        return {name: numbers[same] for name in names if (same := self.identity(name)) in numbers}
-
-    def aliases(self, names: Iterable[str]) -> dict[str, str]:
-        """The policy's name for each restrictive item, in the job's spelling and in these."""
-        items = self.policy.items
-        return {name: items[number] for name, number in self.numbers(chain(items, names)).items()}
+        every = dict.fromkeys(chain(in_patterns, self.item_places(), self.hide.absent))
+        return [name for name in every if name not in self.groups]
 
     def given_equal(self, equal: Sequence[Sequence[str]]) -> "NamedPolicy":
         """The same, where the database calls the names in each list equal."""
@@ -88,7 +103,8 @@ class NamedPolicy:
         names = self.places, hide.variants, hide.same, hide.absent
         settings = hide.strategy, self.job.sensitivity, self.job.mining.min_support
         parts = patterns, list(target_rows(policy)), names, settings
-        return json.dumps(parts, default=str).encode()
+        groups = {name: group.definition for name, group in self.groups.items()}
+        return json.dumps([*parts, *[groups] * bool(groups)], default=str).encode()
 
 
 def read_policy(job: Job) -> NamedPolicy:
@@ -130,8 +146,23 @@ def _numbered(
     policy = Policy(items, sensitivities, _patterns(listed, itemset))
     for pattern in policy.patterns:
         _check_pattern(policy, pattern)
-    protected = frozenset(name for name, cost in costs.items() if not cost)
-    return NamedPolicy(job, hide, listed, policy, places, protected, spelling, identity)
+    groups = _used_groups(job, listed)
+    if len(set(map(identity, groups))) < len(groups):
+        raise InputError("The job treats the names of two groups as one. Rename one of them.")
+    return NamedPolicy(job, hide, listed, policy, places, groups, costs, spelling, identity)
+
+
+def _used_groups(job: Job, listed: list[ListedPattern]) -> dict[str, Group]:
+    groups = dict(job.groups)
+    for given in listed:
+        for name in given.items if given.by else ():
+            value = name.removeprefix(f"{given.by}=")
+            groups.setdefault(name, Group(where={str(given.by): (value,)}))
+    if any(item in groups for group in groups.values() for item in group.items):
+        raise InputError("A group in [groups] lists another group. List its items, or its values.")
+    in_patterns = (given.items for given in listed)
+    used = set(chain(job.sensitivity, *in_patterns, *(one.holding for one in job.partners)))
+    return {name: group for name, group in groups.items() if name in used}
 
 
 def ascending(name: str) -> tuple[bool, Decimal, str]:

@@ -11,8 +11,7 @@ from pgveil.suggest import fold, nearest
 def check_names(named: NamedPolicy, supports: Mapping[str, int], *, remembered: bool) -> None:
     """Items that have left the source are at 0 in `supports`, and count only if `remembered`."""
     hide = named.hide
-    places = dict.fromkeys(chain(*hide.same), "hide.same")
-    places |= dict.fromkeys(named.job.sensitivity, "[sensitivity]") | named.places
+    places = named.item_places()
     if hide.variants is None:
         _refuse_variants(named, places, supports)
     spelling = named.spelling
@@ -20,7 +19,7 @@ def check_names(named: NamedPolicy, supports: Mapping[str, int], *, remembered: 
     known = set(map(spelling, places)).intersection(map(spelling, chain(held, hide.absent)))
     for name, place in places.items():
         if spelling(name) not in known:
-            raise _never_had(name, place, supports)
+            raise _never_had(name, place, [*supports, *named.job.groups])
 
 
 def _refuse_variants(
@@ -43,11 +42,11 @@ def _refuse_variants(
                 )
 
 
-def _never_had(name: str, place: str, supports: Mapping[str, int]) -> InputError:
+def _never_had(name: str, place: str, known: list[str]) -> InputError:
     advice = "Correct its spelling, or list it in hide.absent if it is not on sale."
     sentences = [
         f'The source has never had "{name}", named in {place}.',
-        nearest(name, (other for other in supports if other != name)),
+        nearest(name, (other for other in known if other != name)),
     ]
     return InputError(
         f"The source has never had an item named in {place}. {advice}",

@@ -1,15 +1,15 @@
 """What a run says when "chance" is out of reach, or costs an item nearly all its rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from pgveil.hiding.planner.result import Shortfall
 from pgveil.policy import Chance, Policy
-from pgveil.summary import ItemEffect
+from pgveil.suggest import some
+from pgveil.summary import GroupEffect
 
 _NEARLY_ALL = 0.8
 _FEW_ROWS = 20
-_LISTED = 10
 
 
 def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
@@ -22,29 +22,22 @@ def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[st
             else "Either the source has a hole there, or the rows that would hide it may not go: "
             "they are protected, a transaction's last, or needed by another target."
         )
-        yield f'"chance" holds overall, but a reader can still tell {_listed(places)}. {cause}'
+        yield f'"chance" holds overall, but a reader can still tell {some(places, "; ")}. {cause}'
 
 
-def nearly_gone(
-    policy: Policy, victims: Sequence[ItemEffect], supports: Mapping[str, int]
-) -> Iterator[str]:
+def nearly_gone(policy: Policy, effects: Sequence[GroupEffect]) -> Iterator[str]:
     if not any(Chance() in pattern.targets for pattern in policy.patterns):
         return
     if found := [
-        f"{one.label} ({one.deletions / supports[one.item]:.0%})"
-        for one in victims
-        if _FEW_ROWS <= supports[one.item] <= one.deletions / _NEARLY_ALL
+        f"{one.label} ({one.deletions / one.rows:.0%})"
+        for one in effects
+        if _FEW_ROWS <= one.rows <= one.deletions / _NEARLY_ALL
     ]:
         yield (
-            f"These items lose nearly all their rows: {_listed(found)}. A reader who knows how "
+            f"These items lose nearly all their rows: {some(found, '; ')}. A reader who knows how "
             "well they sell will notice. To spare one, give it a sensitivity of 0."
         )
 
 
 def _by(shortfall: Shortfall) -> str:
     return f"by {shortfall.dimension or 'its companions'}"
-
-
-def _listed(parts: list[str]) -> str:
-    more = f"; and {len(parts) - _LISTED:,} more" if len(parts) > _LISTED else ""
-    return "; ".join(parts[:_LISTED]) + more

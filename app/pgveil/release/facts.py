@@ -1,13 +1,13 @@
 """Reading the facts of a release, whether it is published or only planned."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from psycopg.sql import Composable
 
-from pgveil.auditing.facts import DateSpan, Facts, Shortfall, Withheld
-from pgveil.catalogue.releases import last_release
+from pgveil.auditing.facts import DateSpan, Facts, Recipient, Undercount, Withheld
 from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.items import Items
 from pgveil.release import sums
 from pgveil.release.sums import Total
 from pgveil.release.view import View
@@ -15,20 +15,27 @@ from pgveil.release.view import View
 _DATE = {"date": r"^[0-9]{4}-(0[1-9]|1[0-2])-[0-3][0-9](?![0-9])"}
 
 
-def planned_facts(view: View, release: Composable, grant: Iterable[str]) -> Facts:
+def planned_facts(items: Items, views: Sequence[View], release: Composable) -> Facts:
     """In a plan's transaction, once the victims are chosen."""
-    readers = view.granted_by_hand().union(grant)
-    return _read(view, readers, release, view.field("tmp.victims"))
+    dataset, audiences = items.dataset, items.named.job.audiences
+    recipients = [_recipient(v, v.granted_by_hand().union(audiences[v.name].grant)) for v in views]
+    return _read(items, dataset, recipients, release, dataset.compose("fragment.victims"))
 
 
-def published_facts(view: View) -> Facts:
-    """`view` has the columns that it has now, whoever defined them."""
-    last, victims = last_release(view.dataset.job), None
-    assert last
-    dataset = view.dataset.shaped(last.shape)
-    if not view.is_edited() and _has_lines_of_victims(dataset):
-        view, victims = View(dataset, view.name), dataset.field("ledger")
-    return _read(view, view.readers(), view.compose("audit.view_rows"), victims)
+def published_facts(items: Items, view: View, shown: View) -> Facts:
+    """`shown` is the view with the columns that it has now, whoever defined them."""
+    victims = None
+    if not view.is_edited() and _has_lines_of_victims(items.dataset):
+        shown = view
+        victims = view.compose("slice.victims") if view.slice else view.field("ledger")
+    recipients = [_recipient(one, one.readers()) for one in shown.parts()]
+    return _read(items, shown.dataset, recipients, shown.compose("audit.view_rows"), victims)
+
+
+def _recipient(view: View, readers: Iterable[str]) -> Recipient:
+    columns = tuple(column.name for _, column in view.dataset.shape.stored)
+    part = (view.slice.where, tuple(view.slice.holding)) if view.slice else ({}, ())
+    return Recipient(view.full_name(), tuple(sorted(readers)), columns, *part)
 
 
 def _has_lines_of_victims(dataset: Dataset) -> bool:
@@ -42,10 +49,13 @@ def _has_lines_of_victims(dataset: Dataset) -> bool:
 
 
 def _read(
-    view: View, readers: Iterable[str], release: Composable, victims: Composable | None
+    items: Items,
+    dataset: Dataset,
+    recipients: Sequence[Recipient],
+    release: Composable,
+    victims: Composable | None,
 ) -> Facts:
     """Without `victims`, the loaded lines do not fit the release, so only rows can be counted."""
-    dataset = view.dataset
     quantities = sums.quantities(dataset) if victims else []
     units = next((quantity for quantity in quantities if quantity.kind == "units"), None)
     money = next((quantity for quantity in quantities if quantity.kind == "money"), None)
@@ -53,30 +63,42 @@ def _read(
     names = units.name if units else None, money.name if money else None
     kept = sums.of_release(dataset, wanted, release)
     gone = sums.of_rows(dataset, wanted, victims) if victims else sums.of_ledger(dataset)
-    products = {
-        item: _shortfall([gone[item]], [kept[item]] if item in kept else [], *names)
-        for item in sorted(gone, key=lambda item: (-gone[item].lines, item))
-    }
+
+    def hardest_hit(groups: Mapping[str, Collection[str]]) -> dict[str, Undercount]:
+        found = {
+            name: _undercount(
+                [gone[m] for m in members if m in gone],
+                [kept[m] for m in members if m in kept],
+                *names,
+            )
+            for name, members in sorted(groups.items())
+            if any(member in gone for member in members)
+        }
+        return dict(sorted(found.items(), key=lambda pair: _by_share(pair[1].lines)))
+
     return Facts(
-        view=view.full_name(),
-        readers=tuple(sorted(readers)),
-        columns=tuple(column.name for _, column in dataset.shape.stored),
+        recipients=tuple(recipients),
         dates=tuple(_dates(dataset, release)),
         units_from=names[0],
         money_from=names[1],
         released_lines=sum(total.lines for total in kept.values()),
-        total=_shortfall(list(gone.values()), list(kept.values()), *names),
-        products=dict(sorted(products.items(), key=lambda pair: -(pair[1].lines.share or 0))),
+        total=_undercount(list(gone.values()), list(kept.values()), *names),
+        products=hardest_hit({item: [item] for item in gone}),
+        groups=hardest_hit(items.resolved.groups),
     )
 
 
-def _shortfall(
+def _by_share(lines: Withheld) -> tuple[float, Decimal]:
+    return -(lines.share or 0), -(lines.part or Decimal())
+
+
+def _undercount(
     gone: Sequence[Total], kept: Sequence[Total], units: str | None, money: str | None
-) -> Shortfall:
+) -> Undercount:
     def withheld(name: str | None) -> Withheld:
         return Withheld(_add(gone, name), _add([*gone, *kept], name))
 
-    return Shortfall(
+    return Undercount(
         withheld(None), withheld(units) if units else None, withheld(money) if money else None
     )
 

@@ -25,11 +25,10 @@ def reshape(dataset: Dataset, old: Shape, *, start_over: bool) -> bool:
         return True
     if old.stored != new.stored:
         session.retry_ddl("change the view", lambda: _alter(dataset, old))
-        return old.row_declarations != new.row_declarations
     for view in views_of(dataset):
-        if view.is_edited():
+        if view.is_edited() and dataset.has(view.dataset.release):
             session.retry_ddl("change the view", view.define)
-    return False
+    return old.row_declarations != new.row_declarations
 
 
 def freeze(dataset: Dataset) -> None:
@@ -52,7 +51,7 @@ def _drop(dataset: Dataset) -> None:
 
 
 def _alter(dataset: Dataset, old: Shape) -> None:
-    new, views = dataset.shape, views_of(dataset)
+    new, views = dataset.shape, [view for view in views_of(dataset) if view.slice is None]
     mark_stale(dataset.job)
     only_gains = new.stored[: len(old.stored)] == old.stored
     for view in [] if only_gains else views:

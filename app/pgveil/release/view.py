@@ -8,10 +8,11 @@ from typing import Any
 from psycopg import Connection, errors
 from psycopg.sql import SQL, Composable, Identifier
 
-from pgveil.catalogue.releases import ViewRecord, published_views, save_view
+from pgveil.catalogue.releases import ViewRecord, is_anothers_view, published_views, save_view
 from pgveil.database.statements import Statements, listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import DatabaseError, InputError
+from pgveil.slice import Slice
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,19 @@ class View(Statements):
 
     dataset: Dataset
     name: str
+    slice: Slice | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, name: str, part: Slice | None) -> "View":
+        return cls(dataset.sliced(part) if part else dataset, name, part)
+
+    @property
+    def columns(self) -> Composable:
+        stored = self.dataset.shape.stored
+        return listed(SQL("{} AS {}").format(name, Identifier(c.name)) for name, c in stored)
+
+    def parts(self) -> list["View"]:
+        return [self]
 
     @property
     def connection(self) -> Connection[Any]:  # type: ignore[override]
@@ -45,22 +59,22 @@ class View(Statements):
         return record is not None and record.definition != self.definition()
 
     def check_name_is_free(self) -> None:
+        if is_anothers_view(self.dataset.job, self.name):
+            raise InputError(f"{self.full_name()} is another job's view. Choose another name.")
         if self.record() is None and self.definition() is not None:
             raise InputError(
                 f"{self.full_name()} exists, and this database has no ledger for it. If pgveil "
-                "made it, restore the schema pgveil from a backup. If not, rename the job."
+                "made it, restore the schema pgveil from a backup. If not, choose another name."
             )
 
     def define(self) -> None:
         """Create the view or bring it in line with the shape. A new one is open to nobody."""
-        shape = self.dataset.shape
-        columns = listed(SQL("{} AS {}").format(s, Identifier(c.name)) for s, c in shape.stored)
         if self.definition() is not None:
             with suppress(errors.InvalidTableDefinition), self.connection.transaction():
-                self.execute("view.define", columns=columns)
+                self.execute("view.define", columns=self.columns)
                 return
             self.execute("view.drop")  # in place, it can only gain columns
-        self.execute("view.define", columns=columns)
+        self.execute("view.define", columns=self.columns)
         for role in self._grantees():  # default privileges would open it to others' readers
             self.execute("view.revoke", role=Identifier(role))
 
@@ -82,7 +96,8 @@ class View(Statements):
             self.execute("view.grant", role=Identifier(role))
         for role in roles:
             self._open_schema(role)
-        save_view(self.dataset.job, ViewRecord(self.name, self.definition() or "", list(roles)))
+        record = ViewRecord(self.name, self.definition() or "", list(roles), self.slice)
+        save_view(self.dataset.job, record)
 
     def _open_schema(self, role: str) -> None:
         if self.value("view.can_use_schema", {"role": role}):
@@ -101,4 +116,4 @@ class View(Statements):
 
 def views_of(dataset: Dataset) -> list[View]:
     """Those that the last run left."""
-    return [View(dataset, name) for name in published_views(dataset.job)]
+    return [View.of(dataset, one.name, one.slice) for one in published_views(dataset.job).values()]

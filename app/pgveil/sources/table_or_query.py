@@ -7,7 +7,7 @@ from dataclasses import replace
 import psycopg
 from psycopg.sql import SQL, Composable, Identifier, Literal
 
-from pgveil.database.relations import Relation, find_relation
+from pgveil.database.relations import Relation, define_query, find_relation, pick_name, reading
 from pgveil.database.sql_log import Private
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
@@ -18,7 +18,6 @@ from pgveil.shape import Column, Shape
 from pgveil.sources.keyed_lines import load_lines
 from pgveil.sources.loader import OpenSource, Origin, SnapshotTooOldError
 from pgveil.sources.writer import Writer
-from pgveil.suggest import nearest
 
 
 class TableLoader:
@@ -49,28 +48,19 @@ class TableLoader:
         return [Origin(name, filtered) for oid, name, filtered in tables if oid not in harmless]
 
     def _define_query(self) -> str:
-        try:
-            with self._session.as_user():
-                self._dataset.execute(
-                    "source.define_query",
-                    query=Private("source.query", SQL(self._job.source.query or "")),
-                )
-        except psycopg.errors.InsufficientPrivilege:
-            raise
-        except (psycopg.ProgrammingError, psycopg.NotSupportedError, psycopg.DataError) as error:
-            raise InputError(
-                f"source.query must be one SELECT that runs: {error.diag.message_primary}."
-            ) from None
-        return self._dataset.table("tmp_query").as_string()
+        view, query = self._dataset.table("tmp_query"), self._job.source.query or ""
+        return define_query(self._session, view, "source.query", query)
 
     def _shape(self, relation: Relation) -> Shape:
         key = _pick(relation, "source.transaction", self._job.source.transaction)
         (item,) = _pick(relation, "source.item", [self._job.source.item or ""])
-        columns = _pick(relation, "release.columns", self._job.release.columns)
+        place = "[[partners]]" if self._job.partners else "release.columns"
+        columns = _pick(relation, place, self._job.release.columns)
         if len({*key, item, *columns}) < len(key) + 1 + len(columns):
             raise InputError(
                 "A column is named twice among source.transaction, source.item and "
-                "release.columns. Name each once: the key and the item are always released."
+                f"{place}. Name each once, in one spelling: the key and the item are always "
+                "released."
             )
         for column in (*key, item):
             self._check_sortable(relation, column)
@@ -93,16 +83,8 @@ class TableLoader:
 
     def _run_once(self, lines: Composable) -> Composable:
         self._session.execute("source.create_result", source_lines=lines)
-        try:
-            with self._session.as_user():
-                self._session.execute("session.read_only")
-                self._session.execute("source.fill_result", source_lines=lines)
-        except (psycopg.DataError, psycopg.errors.ReadOnlySqlTransaction) as error:
-            fault = "The source's query or view fails, or tries to write"
-            raise InputError(
-                f"{fault} ({type(error).__name__}). Try it in `pgveil sql`.",
-                named=f"{fault}: {error.diag.message_primary}.",
-            ) from None
+        with reading(self._session, "The source's query or view"):
+            self._session.execute("source.fill_result", source_lines=lines)
         return Identifier("pg_temp", "pgveil_result")
 
     def _write(self, writer: Writer, relation: Relation, lines: Composable) -> int:
@@ -128,15 +110,5 @@ class TableLoader:
 
 
 def _pick(relation: Relation, place: str, names: Sequence[str]) -> tuple[Column, ...]:
-    picked = []
-    for name in names:
-        alike = [
-            known
-            for known in relation.columns
-            if known.lower() == name.lower() or Identifier(known).as_string() == name
-        ]
-        if name not in alike and len(alike) != 1:
-            advice = nearest(name, relation.columns) or f"It has {', '.join(relation.columns)}."
-            raise InputError(f'{place}: the source has no column "{name}". {advice}')
-        picked.append(relation.columns[name if name in alike else alike[0]])
-    return tuple(picked)
+    known = relation.columns
+    return tuple(known[pick_name(known, name, f"{place}: the source")] for name in names)

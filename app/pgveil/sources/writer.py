@@ -62,7 +62,7 @@ class Writer:
         return self.add_to_supports(+1)
 
     def _recreate(self) -> None:
-        for statement in ("load.drop", "lookup.create", "load.create"):
+        for statement in ("load.drop", "lookup.create", "load.create", "waiting.create"):
             self.dataset.execute(statement)
         if self.dataset.shape.columns:
             self.dataset.execute("load.create_lines")

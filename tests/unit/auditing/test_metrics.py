@@ -11,6 +11,7 @@ from pgveil import limits
 from pgveil.auditing import metrics
 from pgveil.auditing.losses import lost_itemsets
 from pgveil.mining.baskets import Baskets
+from pgveil.mining.groups import Groups
 from pgveil.mining.miner import frequent_itemsets
 from pgveil.policy import Chance, Share
 from support import brute_force
@@ -170,7 +171,9 @@ def test_lost_itemsets_of_data_that_spans_several_blocks():
     release = source.without(victims, victims % 3)
     before = frequent_itemsets(source, 2_500)
 
-    lost = lost_itemsets(before, source, release, [[1, 0]], 2_500)
+    lost = lost_itemsets(
+        before, source, release, Groups.of([[1], [0]], source.item_count), [(0, 1)], 2_500
+    )
 
     gone = set(before) - set(frequent_itemsets(release, 2_500))
     assert set(lost) == {items for items in gone if items[:2] != (0, 1)}

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from pgveil.auditing.cut_plot import NAMED
-from pgveil.auditing.facts import DateSpan, Facts, Shortfall, Withheld
+from pgveil.auditing.facts import DateSpan, Facts, Recipient, Undercount, Withheld
 from pgveil.auditing.findings import CutAudit, Sign
 from pgveil.auditing.page import PATTERNS_SHOWN, Planned, Published, write_page
 from pgveil.errors import Hold
@@ -38,13 +38,14 @@ NOW = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
 
 
 def shortfall(*figures):
-    return Shortfall(*(Withheld(Decimal(part), Decimal(whole)) for part, whole in figures))
+    return Undercount(*(Withheld(Decimal(part), Decimal(whole)) for part, whole in figures))
 
 
+COLUMNS = "order_id", "product", "quantity", "price", "placed"
+SUPPLIER = Recipient("released.supplier", ("supplier_ro",), COLUMNS, {}, ())
 FACTS = Facts(
-    view="released.supplier",
-    readers=("supplier_ro",),
-    columns=("order_id", "product", "quantity", "price", "placed"),
+    recipients=(SUPPLIER,),
+    groups={},
     dates=(DateSpan("placed", "2029-01-01", "2029-12-31"),),
     units_from="quantity",
     money_from="quantity x price",
@@ -194,7 +195,8 @@ def test_an_edited_release_fails_and_cannot_be_approved(show):
 )
 def test_names_stay_text(show, name):
     audit = with_findings(holed(name), signs=[Sign("cut", name, name)], cuts=[cut(name, 9, name)])
-    facts = replace(FACTS, view=name, readers=(name,), columns=(name,), units_from=name)
+    recipient = Recipient(name, (name,), (name,), {name: [name]}, (name,))
+    facts = replace(FACTS, recipients=(recipient,), units_from=name, groups={name: FACTS.total})
     facts = replace(facts, dates=(DateSpan(name, "", ""),), products={name: FACTS.total})
     planned = Planned(name, NOW, holds=[Hold("audience", name)], options=[name], warnings=[name])
     page = show(audit, facts=facts, occasion=planned)
@@ -212,7 +214,8 @@ def test_characters_that_would_reverse_the_text_are_spelled_out(show):
 @pytest.mark.parametrize("width", [400, 1200])
 def test_long_names_fit_the_page(show, width):
     audit = with_findings(holed("W" * 500, "乳" * 500), cuts=[cut("W" * 500, 9)])
-    facts = replace(FACTS, columns=("c" * 63,) * 9, products={"W" * 500: FACTS.total})
+    wide = replace(SUPPLIER, columns=("c" * 63,) * 9)
+    facts = replace(FACTS, recipients=(wide,), products={"W" * 500: FACTS.total})
     page = show(audit, facts=facts, job="j" * 63)
     page.set_viewport_size({"width": width, "height": 800})
     assert not overflows(page)

@@ -15,7 +15,7 @@ from pgveil.hiding.chance.rows import KEPT, Rows, Split
 from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.targets import ChanceRandomness, preferred_items
-from pgveil.hiding.problem import Victims
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Mask, Numbers
 from pgveil.mining.cuts import Floats
 from pgveil.policy import Chance
@@ -115,11 +115,8 @@ class Blender:
                 break
         states = {one: rows.states[one] for one in self._items(pattern)}
         states[item] = np.where(free, np.where(kept, KEPT, pattern), states[item]).astype(np.int32)
-        sensitivities = self._policy.sensitivities
-        weight = sum(
-            np.count_nonzero(own == pattern) / float(sensitivities[one] or 1)
-            for one, own in states.items()
-        )
+        own = (Victims.of_item(one, rows.holders[one][states[one] == pattern]) for one in states)
+        weight = float(rows.inputs.members.weight(Victims.of(list(own))))
         return _Trial(split, states, _miss(contrasts, kept), weight)
 
     def _contrasts(self, pattern: int, split: Split) -> list[Contrast]:

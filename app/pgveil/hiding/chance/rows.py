@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgveil.hiding.chance.inputs import ChanceInputs
-from pgveil.hiding.problem import Victims
+from pgveil.hiding.members import Deletions
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Integers, Mask, Numbers, find, in_all, joined
 from pgveil.policy import Chance, Itemset, Policy
 
@@ -32,15 +33,18 @@ class Rows:
     def __init__(self, inputs: ChanceInputs, policy: Policy, victims: Victims) -> None:
         self.inputs, self.is_new = inputs, inputs.is_new
         self.in_source = inputs.source.holders(inputs.items)
-        self.holders = inputs.remaining.holders(inputs.items)
+        self._members = members = inputs.members
+        self.holders, self._deletions = members.holders, Deletions(members)
+        self._protected = members.per_holder(np.logical_or, members.protected)
+        self._left = list(map(self._deletions.left, range(len(self.holders))))
         self.states = [np.full(len(holders), KEPT, np.int32) for holders in self.holders]
-        self._sizes = inputs.remaining.sizes
+        self._sizes = inputs.sizes.copy()
         self.delete(victims)
         self._assign(policy)
         # These keep the state in which the strategy left the rows.
         self.first = list(self.states)
         self.baskets = inputs.remaining.without(victims.transactions, inputs.items[victims.items])
-        self._visible = self.baskets.sizes > 0
+        self._visible = self._sizes > 0
 
     def sizes_of(self, cuts: Numbers, count: int) -> Integers:
         """The transactions in each cut that a reader can see."""
@@ -64,11 +68,16 @@ class Rows:
             self.update(item, self.first[item])
 
     def update(self, item: int, states: Numbers) -> None:
-        self._sizes[self.holders[item]] += (states == KEPT).astype(int) - self.kept(item)
+        change = (states == KEPT).astype(int) - (self.states[item] == KEPT)
+        self._sizes[self.holders[item]] += change * self._left[item]
         self.states[item] = states
+        self._deletions.choose(item, states != KEPT)
+        for other in self._members.overlapping[item]:
+            self._left[other] = self._deletions.left(other)
 
     def kept(self, item: int) -> Mask:
-        kept: Mask = self.states[item] == KEPT
+        """A group also goes where all its members go with other groups."""
+        kept: Mask = (self.states[item] == KEPT) & (self._left[item] > 0)
         return kept
 
     def showing(self, items: Itemset) -> Numbers:
@@ -77,9 +86,9 @@ class Rows:
 
     def free(self, item: int, pattern: int) -> Mask:
         """The rows that may be kept or deleted for a pattern's sake. No transaction is emptied."""
-        holders, states = self.holders[item], self.states[item]
-        may_go = (states == KEPT) & self.is_new[holders] & (self._sizes[holders] > 1)
-        free: Mask = may_go | (states == pattern)
+        holders, states, left = self.holders[item], self.states[item], self._left[item]
+        may_go = (states == KEPT) & self.is_new[holders] & (self._sizes[holders] > left)
+        free: Mask = (may_go & ~self._protected[item] | (states == pattern)) & (left > 0)
         return free
 
     def victims(self) -> Victims:

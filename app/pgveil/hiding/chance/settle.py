@@ -11,8 +11,8 @@ from pgveil.hiding.chance.shortfalls import shortfalls
 from pgveil.hiding.planner.decide import top_up
 from pgveil.hiding.planner.inputs import PlannerInputs, ScopeCounts
 from pgveil.hiding.planner.result import Decision
-from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import in_all, places_of
+from pgveil.hiding.victims import Victims
+from pgveil.mining.arrays import Integers, in_all, places_of
 
 
 def settle(inputs: PlannerInputs, chance: ChanceInputs, first: Decision) -> Decision:
@@ -37,7 +37,9 @@ def _complete(inputs: PlannerInputs, chance: ChanceInputs, rows: Rows) -> Decisi
     ranks = places_of(chance.transactions, len(chance.source))[victims.transactions]
     inside = Victims(ranks[ranks >= 0], victims.items[ranks >= 0])
     elsewhere = Victims(victims.transactions[ranks < 0], victims.items[ranks < 0])
-    return replace(top_up(_without(inputs, rows, elsewhere), inside), elsewhere=elsewhere)
+    decision = top_up(_without(inputs, rows, elsewhere), inside)
+    deletions = decision.deletions + len(chance.members.rows(elsewhere))
+    return replace(decision, elsewhere=elsewhere, deletions=deletions)
 
 
 def _harmed_items(inputs: PlannerInputs, first: Decision, settled: Decision) -> set[int]:
@@ -46,8 +48,8 @@ def _harmed_items(inputs: PlannerInputs, first: Decision, settled: Decision) -> 
     Deleting an item where a pattern is not raises that pattern's lift and confidence.
     """
     policy = inputs.policy
-    before, after = (np.bincount(d.items, minlength=len(policy.items)) for d in (first, settled))
-    protected = {item for item in np.flatnonzero(after > before) if not policy.sensitivities[item]}
+    before, after = (_protected_victims(inputs, decision) for decision in (first, settled))
+    protected = set(np.flatnonzero(after > before).tolist())
     return {
         item
         for number, pattern in enumerate(policy.patterns)
@@ -56,6 +58,13 @@ def _harmed_items(inputs: PlannerInputs, first: Decision, settled: Decision) -> 
         or protected.intersection(pattern.items)
         for item in pattern.items
     }
+
+
+def _protected_victims(inputs: PlannerInputs, decision: Decision) -> Integers:
+    """For each item, how many."""
+    rows = inputs.members.each(decision.victims)
+    items = decision.items.repeat(rows.sizes)[inputs.members.protected[rows.items]]
+    return np.bincount(items, minlength=len(inputs.policy.items))
 
 
 def _without(inputs: PlannerInputs, rows: Rows, victims: Victims) -> PlannerInputs:

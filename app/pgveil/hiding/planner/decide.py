@@ -10,12 +10,20 @@ from fractions import Fraction
 
 from pgveil.hiding.keepable import LossCounter
 from pgveil.hiding.planner.inputs import PlannerInputs
-from pgveil.hiding.planner.marks import DELETABLE, PROTECTED, RETRACTABLE, RETURNING, Scope
+from pgveil.hiding.planner.marks import (
+    DELETABLE,
+    PROTECTED,
+    PROTECTED_OUT,
+    PUBLISHED,
+    RETRACTABLE,
+    RETURNING,
+    Scope,
+)
 from pgveil.hiding.planner.needless_victims import put_back_needless
 from pgveil.hiding.planner.result import Decision, decision_of
 from pgveil.hiding.planner.working_copy import WorkingCopy
-from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import FEWEST, SCS, STRATEGIES, Strategy
+from pgveil.hiding.victims import Victims
 
 # Each step takes the first of these that can help. Retracting a published row does not remove it
 # from old copies, so even an unpublished row of sensitivity 0 is deleted first.
@@ -26,6 +34,7 @@ DELETION_ORDER = (
     (Scope.ALL_COPIES, PROTECTED),
     (Scope.RELEASE, PROTECTED),
     (Scope.RELEASE, RETRACTABLE),
+    (Scope.RELEASE, PROTECTED_OUT),
 )
 PUT_BACK_ROUNDS = 4
 
@@ -65,8 +74,9 @@ def _complete(
     _meet_targets(working, strategy)
     # A row that is put back can make room for one that was tried before it. For rows that had been
     # published, it is worth looking again.
-    rounds = PUT_BACK_ROUNDS if len(working.rows.victims(RETRACTABLE | RETURNING)) else 1
-    if rounds > 1 or len(working.step_bounds) > 1 or strategy.no_worse_than_scs:
+    rounds = PUT_BACK_ROUNDS if len(working.rows.victims(PUBLISHED | RETURNING)) else 1
+    tangled = len(working.step_bounds) > 1 or any(inputs.members.overlapping)
+    if rounds > 1 or tangled or strategy.no_worse_than_scs:
         for _ in range(rounds):
             if not put_back_needless(working):
                 break
@@ -91,14 +101,14 @@ def _step(working: WorkingCopy, strategy: Strategy) -> Victims | None:
 
 
 def _weight(working: WorkingCopy) -> Fraction:
-    return working.rows.victims(DELETABLE).weight(working.inputs.policy.sensitivities)
+    return working.inputs.members.weight(working.rows.victims(DELETABLE))
 
 
 def _cost(working: WorkingCopy, counter: LossCounter | None) -> tuple[int | Fraction, ...]:
     victims = working.rows.victims()
     lost = counter.lost(victims.transactions, victims.items) if counter else 0
     retracted, protected, still_out = (
-        len(working.rows.victims(mark)) for mark in (RETRACTABLE, PROTECTED, RETURNING)
+        len(working.rows.victims(mark)) for mark in (PUBLISHED, PROTECTED, RETURNING)
     )
     return retracted, protected, lost, _weight(working), still_out
 

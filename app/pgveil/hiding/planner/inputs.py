@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.hiding.keepable import MiningInputs
+from pgveil.hiding.members import Members
 from pgveil.mining.arrays import Numbers
 from pgveil.policy import Itemset, Policy
 
 
 class RowState(IntEnum):
-    """What earlier runs did with a row. To combine an item's spellings, OR their states."""
+    """What earlier runs did with a row. To combine spellings or members, OR their states."""
 
     HIDDEN = 0b000  # a victim that no reader has seen
     NEW = 0b001
@@ -43,9 +44,9 @@ class ScopeCounts:
 class PlannerInputs:
     policy: Policy
     pattern_holders: list[Numbers]  # for each pattern, its transactions, rising; ABSENT rows count
-    item_holders: list[Numbers]  # for each item, its sensitive transactions, rising
-    item_states: list[NDArray[np.uint8]]  # a `RowState` for each entry of `item_holders`
-    item_supports: Numbers  # over the whole source
+    members: Members  # their rows in the sensitive transactions
+    states: NDArray[np.uint8]  # a `RowState` for each of those rows
+    item_supports: Numbers  # over the whole source; for a group, the sum of its members'
     sizes: Numbers  # of the sensitive transactions, as in the source
     release: ScopeCounts  # the release alone: the RELEASABLE rows
     all_copies: ScopeCounts  # every copy together: ABSENT rows and departed transactions too

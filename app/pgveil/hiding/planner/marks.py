@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pgveil.hiding.members import Deletions
 from pgveil.hiding.planner.inputs import PlannerInputs, RowState
-from pgveil.hiding.problem import Victims
-from pgveil.mining.arrays import Numbers, in_all, inverted, joined
+from pgveil.hiding.victims import Victims
+from pgveil.mining.arrays import Integers, Mask, Numbers, in_all, inverted, joined
 from pgveil.policy import Itemset
 
 Marks = NDArray[np.uint8]
 
-# Each row has one of these marks, and an occurrence has the OR of its rows' marks. A published row
-# of sensitivity 0 has no mark, because it is never deleted.
+# Each row has one of these marks, and an occurrence has the OR of its rows' marks. A group's row
+# has a sensitivity of 0 if any member's has.
 DELETABLE = 1  # not yet published, and of a sensitivity above 0
 PROTECTED = 2  # not yet published, and of sensitivity 0
 RETRACTABLE = 4  # published, and of a sensitivity above 0
@@ -23,7 +23,9 @@ RETRACTED = 8  # published, and left out of the next release
 HIDDEN = 16  # deleted before any reader saw it
 RETURNING = 32  # retracted by an earlier run; it comes back unless this run deletes it again
 ABSENT = 64  # old copies show it, and the source no longer has it
+PROTECTED_OUT = 128  # published, and of sensitivity 0
 UNPUBLISHED = DELETABLE | PROTECTED
+PUBLISHED = RETRACTABLE | PROTECTED_OUT
 
 
 class Scope(IntEnum):
@@ -34,12 +36,19 @@ class Scope(IntEnum):
 
 
 class RowMarks:
-    """Each row's mark before this run and now, in arrays parallel to `item_holders`."""
+    """Each row's mark before this run and now, in arrays parallel to `Members.holders`."""
 
     def __init__(self, inputs: PlannerInputs) -> None:
-        self.transactions = inputs.item_holders
+        self._members = members = inputs.members
+        self.transactions, self.deletions = members.holders, Deletions(members)
         self._transaction_count = len(inputs.sizes)
-        self.before = list(map(_marks, inputs.item_states, inputs.policy.sensitivities))
+        self.before = list(
+            map(
+                _marks,
+                members.per_holder(np.bitwise_or, inputs.states),
+                members.per_holder(np.logical_or, members.protected),
+            )
+        )
         self.marks = [marks.copy() for marks in self.before]
 
     def marked(self, mark: int) -> list[Numbers]:
@@ -73,12 +82,26 @@ class RowMarks:
         return combined
 
     def delete(self, victims: Victims) -> None:
-        for item, transactions in victims.by_item().items():
-            rows = self.transactions[item].searchsorted(transactions)
-            unpublished = self.before[item][rows] & UNPUBLISHED
-            self.marks[item][rows] = np.where(unpublished, HIDDEN, RETRACTED)
+        """Also delete each group that is left without a member in a transaction."""
+        chosen = victims.by_item()
+        for item, transactions in chosen.items():
+            self._delete(item, self.transactions[item].searchsorted(transactions))
+        for item in {other for one in chosen for other in self._members.overlapping[one]}:
+            shown = self.marks[item] & Scope.RELEASE.value == 0
+            self._delete(item, np.flatnonzero(shown & (self.deletions.left(item) == 0)))
 
-    def victims(self, mark: int = UNPUBLISHED | RETRACTABLE | RETURNING) -> Victims:
+    def put_back(self, item: int, rows: Integers) -> None:
+        self._mark(item, rows, self.before[item][rows])
+
+    def _delete(self, item: int, rows: Integers) -> None:
+        unpublished = self.before[item][rows] & UNPUBLISHED
+        self._mark(item, rows, np.where(unpublished, HIDDEN, RETRACTED).astype(np.uint8))
+
+    def _mark(self, item: int, rows: Integers, marks: Marks) -> None:
+        self.marks[item][rows] = marks
+        self.deletions.choose(item, self.marks[item] != self.before[item])
+
+    def victims(self, mark: int = UNPUBLISHED | PUBLISHED | RETURNING) -> Victims:
         """The rows that had the mark before this run and that it has deleted."""
         by_item = zip(self.transactions, self.marks, self.before, strict=True)
         parts = [holders[(now != before) & (before & mark > 0)] for holders, now, before in by_item]
@@ -86,11 +109,11 @@ class RowMarks:
         return Victims(joined(parts), items)
 
 
-def _marks(states: NDArray[np.uint8], sensitivity: Fraction) -> Marks:
-    table = np.empty(max(RowState) + 1, np.uint8)
-    table[RowState.NEW] = DELETABLE if sensitivity else PROTECTED
-    table[RowState.PUBLISHED] = RETRACTABLE if sensitivity else 0
+def _marks(states: NDArray[np.uint8], protected: Mask) -> Marks:
+    table = np.empty((max(RowState) + 1, 2), np.uint8)
+    table[RowState.NEW] = DELETABLE, PROTECTED
+    table[RowState.PUBLISHED] = RETRACTABLE, PROTECTED_OUT
     table[RowState.HIDDEN] = HIDDEN
     table[RowState.RETRACTED] = RETURNING
     table[RowState.ABSENT] = ABSENT
-    return table[states]
+    return table[states, protected.view(np.uint8)]

@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgveil.hiding.planner.marks import DELETABLE, PROTECTED, RETRACTABLE, RETURNING, Scope
+from pgveil.hiding.planner.marks import (
+    DELETABLE,
+    PROTECTED,
+    PROTECTED_OUT,
+    PUBLISHED,
+    RETRACTABLE,
+    RETURNING,
+    Scope,
+)
 from pgveil.hiding.planner.working_copy import WorkingCopy
 from pgveil.mining.arrays import Mask, inverted
 
@@ -18,7 +26,7 @@ def put_back_needless(working: WorkingCopy) -> bool:
     """Tell whether any victim was put back. The rows that are worst to lose are tried first."""
     sweeps = max(MIN_SWEEPS, SWEEP_BUDGET // max(len(working.inputs.policy.patterns), 1))
     restored = False
-    for mark in (RETRACTABLE, PROTECTED, DELETABLE, RETURNING):
+    for mark in (PROTECTED_OUT, RETRACTABLE, PROTECTED, DELETABLE, RETURNING):
         for _ in range(sweeps):
             if not (len(working.rows.victims(mark)) and _Sweep(working, mark).run()):
                 break
@@ -41,7 +49,7 @@ class _Sweep:
         itemsets = [pattern.items for pattern in working.inputs.policy.patterns]
         self._patterns_with = inverted(itemsets, len(working.rows.marks))
         # Old copies show a retracted row anyway, so putting it back changes only the release.
-        self._scopes = [Scope.RELEASE] if mark & (RETRACTABLE | RETURNING) else list(Scope)
+        self._scopes = [Scope.RELEASE] if mark & (PUBLISHED | RETURNING) else list(Scope)
         keys = [(scope, pattern) for scope in self._scopes for pattern in range(len(itemsets))]
         self._supports = {key: working.support(*key, mark) for key in keys}
         self._missing = {key: np.zeros(len(self._holders[key[1]]), np.uint8) for key in keys}
@@ -58,13 +66,14 @@ class _Sweep:
         rows = np.flatnonzero((marks != before) & (before == self._mark))
         if not len(rows):
             return 0
+        rows = rows[self._rows.deletions.left(item)[rows] > 0]
         keys = [(scope, p) for scope in self._scopes for p in self._patterns_with[item]]
         transactions = self._rows.transactions[item][rows]
         self._flags[transactions] = True
         self._keep_those_that_fit(item, keys)
         rows = rows[self._flags[transactions]]
         if len(rows):
-            marks[rows] = before[rows]
+            self._rows.put_back(item, rows)
             for key in keys:
                 current = self._supports[key]
                 support = current.support + int(np.count_nonzero(self._completed(key)))

@@ -14,7 +14,7 @@ from pgveil.hiding.planner.marks import (
     Scope,
 )
 from pgveil.hiding.planner.working_copy import WorkingCopy
-from pgveil.hiding.problem import Victims
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Numbers, inverted
 
 
@@ -34,6 +34,7 @@ class Decision:
 
     transactions: Numbers
     items: Numbers
+    deletions: int  # the rows of the source that go with them, and with `elsewhere`
     supports_before: list[int]  # for each pattern, in the source
     supports: list[int]  # for each pattern, in the release to come
     already_out: list[int]  # for each pattern, published occurrences that this run takes back
@@ -46,8 +47,8 @@ class Decision:
     shortfalls: tuple[Shortfall, ...] = ()
 
     @property
-    def deletions(self) -> int:
-        return len(self.items) + len(self.elsewhere)
+    def victims(self) -> Victims:
+        return Victims(self.transactions, self.items)
 
     def by_basket(self, baskets: Numbers) -> Victims:
         """All the victims, given the basket of each sensitive transaction."""
@@ -61,6 +62,7 @@ def decision_of(working: WorkingCopy) -> Decision:
     return Decision(
         victims.transactions,
         victims.items,
+        deletions=int(np.count_nonzero(working.rows.deletions.gone)),
         supports_before=list(map(len, in_source)),
         supports=[current.support for current in supports.patterns[Scope.RELEASE]],
         already_out=list(map(_taken_back, supports.occurrences_before, supports.occurrences)),

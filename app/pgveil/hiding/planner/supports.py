@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pgveil.hiding.planner.inputs import PlannerInputs
-from pgveil.hiding.planner.marks import UNPUBLISHED, Marks, RowMarks, Scope
+from pgveil.hiding.planner.inputs import PlannerInputs, RowState
+from pgveil.hiding.planner.marks import Marks, RowMarks, Scope
 from pgveil.hiding.planner.targets import PatternSupport
 from pgveil.policy import Itemset
 
@@ -44,9 +44,10 @@ class SupportTracker:
     def _transactions(self, scope: Scope) -> int:
         """A transaction that loses its last row is no longer seen."""
         counts = self._counts[scope]
-        rows = self._rows
-        victims = rows.victims() if scope is Scope.RELEASE else rows.victims(UNPUBLISHED)
-        losses = np.bincount(victims.transactions, minlength=len(counts.sizes))
+        gone = self._rows.deletions.gone
+        if scope is Scope.ALL_COPIES:
+            gone &= self._inputs.states == RowState.NEW
+        losses = np.bincount(self._inputs.members.transactions[gone], minlength=len(counts.sizes))
         return counts.transactions - int(np.count_nonzero((losses > 0) & (losses == counts.sizes)))
 
     def _supports(self, scope: Scope, parts_now: list[Marks]) -> Mapping[Itemset, int]:

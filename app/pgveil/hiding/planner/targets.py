@@ -92,7 +92,7 @@ class PatternSupport:
 def preferred_items(pattern: Pattern, inputs: PlannerInputs) -> Itemset:
     """The items to take victims from, for as long as they have rows that may be deleted."""
     sensitivities = inputs.policy.sensitivities
-    choices = tuple(item for item in pattern.items if sensitivities[item])
+    choices = tuple(item for item in pattern.items if sensitivities[item]) or pattern.items
     for target in pattern.targets:
         if isinstance(target, Confidence):
             # Deleting from the antecedent would lower both sides of the ratio.

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from pgveil.hiding.keepable import LossCounter
+from pgveil.hiding.members import Members
 from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.marks import (
     DELETABLE,
     PROTECTED,
+    PROTECTED_OUT,
+    PUBLISHED,
     RETRACTABLE,
     RETURNING,
     UNPUBLISHED,
@@ -19,7 +23,8 @@ from pgveil.hiding.planner.marks import (
 from pgveil.hiding.planner.pattern_order import by_falling_support
 from pgveil.hiding.planner.supports import SupportTracker
 from pgveil.hiding.planner.targets import ChanceRandomness, PatternSupport, preferred_items
-from pgveil.hiding.problem import Problem, Quota, Victims
+from pgveil.hiding.problem import Problem, Quota
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Mask
 from pgveil.policy import Chance, Itemset
 
@@ -90,20 +95,18 @@ class WorkingCopy:
     def _fallback_quotas(self, scope: Scope, over: list[int], mark: int) -> dict[int, Quota]:
         """Quotas for the patterns that have no row left that should be deleted before these."""
         tried = {RETURNING: 0, PROTECTED: DELETABLE, RETRACTABLE: UNPUBLISHED | RETURNING}
+        tried[PROTECTED_OUT] = tried[RETRACTABLE] | RETRACTABLE
         quotas = {}
         for pattern in over:
             breakable = self._with_mark(scope, pattern, mark)
             if self._with_mark(scope, pattern, tried[mark]).any() or not breakable.any():
                 continue
             current = self.support(scope, pattern, mark)
-            choices = self._deletable(pattern)
-            if mark == RETURNING:
-                choices = self._returning(scope, pattern)
-            elif mark == PROTECTED:
-                choices = tuple(item for item in current.pattern.items if item not in choices)
-            else:
+            choices = self._having(scope, pattern, mark)
+            if mark & PUBLISHED:
                 costs = {item: current.excess((item,)) for item in choices}
                 choices = tuple(item for item in choices if costs[item] == min(costs.values()))
+                breakable = self._with_mark(scope, pattern, mark, choices)
             excess = min(current.excess((item,)) for item in choices)
             quotas[pattern] = self._quota(scope, pattern, choices, breakable, excess)
         return quotas
@@ -131,26 +134,34 @@ class WorkingCopy:
             [quotas[pattern] for pattern in self._order],
             self.rows.marked(mark),
             sensitivities if mark == DELETABLE else (Fraction(1),) * len(sensitivities),
+            self.inputs.members if mark == DELETABLE else self._unweighted,
             self.inputs.item_supports,
             self.inputs.sizes,
             self._loss_counter,
             self.rows.victims(),
         )
 
+    @cached_property
+    def _unweighted(self) -> Members:
+        return replace(self.inputs.members, sensitivities={})
+
     def _whole(self, scope: Scope, pattern: int) -> Mask:
         whole: Mask = self.supports.occurrences[pattern] & scope.value == 0
         return whole
 
-    def _with_mark(self, scope: Scope, pattern: int, mark: int) -> Mask:
+    def _with_mark(self, scope: Scope, pattern: int, mark: int, among: Itemset = ()) -> Mask:
         """For each of the pattern's occurrences in the scope, whether a row of it has the mark."""
-        return self.supports.occurrences[pattern][self._whole(scope, pattern)] & mark > 0
+        marks = self.supports.occurrences[pattern]
+        if among:
+            (marks,) = self.rows.combined([among], [self.inputs.pattern_holders[pattern]])
+        return marks[self._whole(scope, pattern)] & mark > 0
 
-    def _returning(self, scope: Scope, pattern: int) -> Itemset:
-        """The pattern's items that have a returning row in one of its occurrences."""
+    def _having(self, scope: Scope, pattern: int, mark: int) -> Itemset:
+        """The pattern's items that have a row with the mark in one of its occurrences."""
         items = self.inputs.policy.patterns[pattern].items
         holders = self.inputs.pattern_holders[pattern][self._whole(scope, pattern)]
         marks = self.rows.combined([(item,) for item in items], [holders] * len(items))
-        return tuple(item for item, m in zip(items, marks, strict=True) if (m & RETURNING).any())
+        return tuple(item for item, m in zip(items, marks, strict=True) if (m & mark).any())
 
     def _deletable(self, pattern: int) -> Itemset:
         policy = self.inputs.policy

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.problem import Problem, Quota, Victims
+from pgveil.hiding.problem import Problem, Quota
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Mask, Numbers, Positions, inverted, offsets, ranges
 
 BLOCK_CELLS = 1 << 21  # occurrences times choices; this limits the memory of one block

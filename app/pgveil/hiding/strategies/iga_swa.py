@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.problem import Problem
 from pgveil.hiding.strategies.cover import Sanitizer
 from pgveil.hiding.strategies.scs import scs
+from pgveil.hiding.victims import Victims
 
 
 def swa(problem: Problem) -> Victims:

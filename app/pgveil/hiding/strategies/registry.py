@@ -9,7 +9,8 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pgveil.hiding.problem import Problem, Victims
+    from pgveil.hiding.problem import Problem
+    from pgveil.hiding.victims import Victims
 
 
 @dataclass(frozen=True)

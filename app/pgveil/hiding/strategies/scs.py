@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.problem import Problem
 from pgveil.hiding.strategies.cover import Sanitizer, Scores
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Numbers
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgveil.hiding.problem import Problem, Quota, Victims
+from pgveil.hiding.problem import Problem, Quota
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Integers, Numbers, Positions, inverted, joined, offsets
 
 
@@ -28,6 +29,10 @@ class VictimGraph(NamedTuple):
 
     def victims(self, rows: Integers) -> Victims:
         return Victims(self.transactions[rows], self.items[rows])
+
+    @property
+    def every_row(self) -> Victims:
+        return Victims(self.transactions, self.items)
 
     def rows(self, victims: Victims) -> Positions:
         keys = self.transactions.astype(np.int64) << 32 | self.items

@@ -9,9 +9,9 @@ import pytest
 from pgveil.hiding.planner import working_copy
 from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.inputs import RowState
-from pgveil.hiding.problem import Victims
 from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
 from pgveil.hiding.strategies.scs import scs
+from pgveil.hiding.victims import Victims
 from pgveil.policy import Share
 from support.planner_inputs import Rule, make_case, make_policy, without
 from support.toys import (

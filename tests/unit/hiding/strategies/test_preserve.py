@@ -109,7 +109,7 @@ def test_the_search_counts_lost_itemsets_rightly(monkeypatch, bulk):
     graph = victim_graph(problem)
     itemsets = at_risk.itemsets_at_risk(problem, graph, loss_counter)
     assert len(itemsets.slack) > 128
-    chain = Chain(graph, itemsets, problem.weights(), seed=0)
+    chain = Chain(graph, itemsets, problem.members, seed=0)
     start = chain.adopt(graph.rows(scs(problem)))
     end = chain.improve(start, (Phase(1, bulk=bulk),), work=10**7)
     assert set(end.rows) != set(start.rows)

@@ -1,13 +1,15 @@
 """`fewest`: the least total weight of deletions, by integer programming."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.members import Members
+from pgveil.hiding.problem import Problem
+from pgveil.hiding.strategies.fewest.costs import Costs, Shared
 from pgveil.hiding.strategies.fewest.integer_program import IntegerProgram
 from pgveil.hiding.strategies.fewest.subproblems import (
     Breaks,
@@ -18,6 +20,7 @@ from pgveil.hiding.strategies.fewest.subproblems import (
 from pgveil.hiding.strategies.iga_swa import iga
 from pgveil.hiding.strategies.scs import scs
 from pgveil.hiding.strategies.victim_graph import VictimGraph, victim_graph
+from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Numbers, Positions
 from pgveil.policy import Itemset
 
@@ -35,30 +38,32 @@ def fewest(problem: Problem) -> Victims:
     for the whole problem too, and `scs` chooses the remaining victims.
     """
     solutions = [scs(problem), iga(problem)]
-    graph, weights = victim_graph(problem), problem.weights()
-    bound = _shared_cost_bound(graph, weights)
+    graph, members = victim_graph(problem), problem.members
+    bound = _shared_cost_bound(graph, members)
     quotas = sorted((q for q in problem.quotas if q.excess), key=lambda q: -q.excess)
-    while not (model := _model(graph, weights.tolist())) and len(quotas) > 1:
+    while not (model := _model(graph, members)) and len(quotas) > 1:
         quotas = quotas[: len(quotas) // 2]
         graph = victim_graph(replace(problem, quotas=quotas))
     if model:
         values, open_bound = model.program.solve()
-        decided = Victims.of(model.decided).weight(problem.sensitivities)
+        decided = members.weight(Victims.of(model.decided))
         bound = max(bound, float(decided) + open_bound)
         if values is not None:
             solved = model.victims(values)
             solutions.append(Victims.of([solved, scs(problem.after(solved))]))
-    best = min(solutions, key=lambda solution: solution.weight(problem.sensitivities))
+    best = min(solutions, key=members.weight)
     return replace(best, lower_bound=bound)
 
 
-def _shared_cost_bound(graph: VictimGraph, weights: NDArray[np.float64]) -> float:
+def _shared_cost_bound(graph: VictimGraph, members: Members) -> float:
     """A lower bound that needs no solver.
 
-    Each row's weight is split evenly among the occurrences that it breaks. Breaking an occurrence
-    then costs at least the smallest share among its rows.
+    Each member's weight is split evenly among its groups, and each row's among the occurrences that
+    it breaks. Breaking an occurrence then costs at least the smallest share among its rows.
     """
-    shares = weights[graph.items] / np.diff(graph.row_starts)
+    rows = members.each(graph.every_row)
+    weights = members.weights[members.numbers[rows.items]] / rows.item_supports()[rows.items]
+    shares = np.add.reduceat(weights, rows.starts[:-1]) / np.diff(graph.row_starts)
     costs = np.minimum.reduceat(shares[graph.breaking_rows], graph.occurrence_starts[:-1])
     runs = zip(pairwise(graph.pattern_starts), graph.excess, strict=True)
     return math.fsum(np.sort(costs[a:b])[:excess].sum() for (a, b), excess in runs)
@@ -83,10 +88,9 @@ class _Model:
     pattern needs one constraint that all subproblems share.
     """
 
-    def __init__(self, graph: VictimGraph, weights: list[float]) -> None:
+    def __init__(self, graph: VictimGraph) -> None:
         self.program = IntegerProgram()
         self.decided: list[Victims] = []  # of the subproblems that need no solver
-        self._weights = weights
         self._subproblems: list[tuple[Numbers, list[_Variable]]] = []
         some_may_stay = graph.excess < np.diff(graph.pattern_starts)
         self._shared = {
@@ -95,13 +99,13 @@ class _Model:
         }
 
     def add(self, subproblem: Subproblem) -> None:
-        patterns = frozenset[int]().union(*(breaks for _, breaks in subproblem.component))
+        patterns = frozenset[int]().union(*(choice.breaks for choice in subproblem.component))
         # One variable for each option is much easier to solve than one for each row, unless there
         # are far more options than transactions.
         limit = 2 * len(subproblem.transactions) * (len(subproblem.component) + len(patterns))
         independent = patterns.isdisjoint(self._shared)
         limit = min(MAX_OPTIONS, max(limit, INDEPENDENT_OPTIONS * independent))
-        options = self._lightest_options(subproblem, limit)
+        options = _lightest_options(subproblem, limit)
         if options and independent:
             self.decided += _victims(subproblem.transactions, options[patterns][1])
         elif options:
@@ -119,17 +123,6 @@ class _Model:
                     parts += _victims(transactions[:count], option.items)
                     transactions = transactions[count:]
         return Victims.of(parts)
-
-    def _lightest_options(self, subproblem: Subproblem, limit: int) -> _Options:
-        """Empty if there are more than `limit`."""
-        options: _Options = {frozenset(): (0.0, ())}
-        for item, breaks in subproblem.component:
-            for broken, (weight, items) in list(options.items()):
-                option = (weight + self._weights[item], (*items, item))
-                options[broken | breaks] = min(option, options.get(broken | breaks, option))
-            if len(options) > limit:
-                return {}
-        return options
 
     def _add_counted(self, subproblem: Subproblem, options: _Options, required: Breaks) -> None:
         size = len(subproblem.transactions)
@@ -149,24 +142,50 @@ class _Model:
             constraints[pattern] = self.program.constraint(lower=pattern not in self._shared)
             if pattern in self._shared:
                 self.program.variable(0.0, 1, {self._shared[pattern]: 1, constraints[pattern]: -1})
-        for item, breaks in subproblem.component:
-            coefficients = {constraints[pattern]: 1 for pattern in breaks}
-            variable = self.program.variable(self._weights[item], 1, coefficients)
-            self._subproblems.append((subproblem.transactions, [_Variable(variable, (item,))]))
+        goes_with: dict[Shared, dict[int, int]] = defaultdict(dict)
+        for choice in subproblem.component:
+            coefficients = {constraints[pattern]: 1 for pattern in choice.breaks}
+            for shared in sorted(choice.shared):
+                constraint = self.program.constraint(lower=0)
+                goes_with[shared][constraint], coefficients[constraint] = 1, -1
+            variable = _Variable(
+                self.program.variable(choice.weight, 1, coefficients), (choice.item,)
+            )
+            self._subproblems.append((subproblem.transactions, [variable]))
+        for shared, coefficients in goes_with.items():
+            self.program.variable(shared.weight, 1, coefficients)
+
+
+def _lightest_options(subproblem: Subproblem, limit: int) -> _Options:
+    """Empty if there are more than `limit`."""
+    none: tuple[Breaks, frozenset[Shared]] = frozenset(), frozenset()
+    sets: dict[tuple[Breaks, frozenset[Shared]], tuple[float, Itemset]] = {none: (0.0, ())}
+    for choice in subproblem.component:
+        for (broken, shared), (weight, items) in list(sets.items()):
+            key = broken | choice.breaks, shared | choice.shared
+            option = weight + choice.added_to(shared), (*items, choice.item)
+            sets[key] = min(option, sets.get(key, option))
+        if len(sets) > limit:
+            return {}
+    options: _Options = {}
+    for (broken, _), option in sets.items():
+        options[broken] = min(option, options.get(broken, option))
+    return options
 
 
 def _victims(transactions: Numbers, items: Itemset) -> list[Victims]:
-    return [Victims(transactions, np.full_like(transactions, item)) for item in items]
+    return [Victims.of_item(item, transactions) for item in items]
 
 
-def _model(graph: VictimGraph, weights: list[float]) -> _Model | None:
+def _model(graph: VictimGraph, members: Members) -> _Model | None:
     """None if it would be too large."""
-    parts = equivalence_classes(graph)
+    costs = Costs(graph, members)
+    parts = equivalence_classes(graph, costs)
     edges = np.diff(graph.row_starts[graph.transaction_starts])
     if edges[[part[0] for part in parts]].sum() > MAX_EDGES:
         return None
-    model = _Model(graph, weights)
-    for subproblem in subproblems_of(graph, parts, weights):
+    model = _Model(graph)
+    for subproblem in subproblems_of(graph, parts, costs):
         model.add(subproblem)
         if model.program.size > MAX_COEFFICIENTS:
             return None

@@ -48,7 +48,7 @@ def anneal(
             tolerance = -stage.temperature * math.log((1 + randrange(rng, 1 << 30)) / (1 << 30))
         changed = evaluate(graph, at_risk, state, damage)
         cost = added_cost(damage, changed, stage.costs)
-        if cost + stage.deletion_cost * added_weight(graph, state) <= tolerance:
+        if cost + stage.deletion_cost * added_weight(state) <= tolerance:
             record(graph, at_risk, state, damage, changed)
             commit(state)
         else:

@@ -29,7 +29,7 @@ class AtRisk(NamedTuple):
     """A sparse matrix of transactions by itemsets, which stores only the words that are not 0."""
 
     slack: Numbers  # for each itemset, how many holders it can lose and stay frequent; >= -drift
-    item_bits: Bits  # restrictive item x word: the itemsets that contain the item
+    item_bits: Bits  # restrictive item x word: the itemsets that contain a member of it
     transaction_starts: Positions  # each transaction's offset in `words` and `bits`
     words: Indexes
     bits: Bits  # the itemsets that the transaction holds
@@ -37,13 +37,14 @@ class AtRisk(NamedTuple):
 
 def itemsets_at_risk(problem: Problem, graph: VictimGraph, counter: LossCounter) -> AtRisk | None:
     """None if no choice of victims can lose an itemset."""
-    earlier, restrictive = problem.earlier, counter.mining.items
+    earlier, groups = problem.earlier, counter.mining.groups
     slack = counter.slack(earlier.transactions, earlier.items)
     baskets = counter.baskets(earlier.transactions, earlier.items)
     baskets = baskets.only_rows(np.repeat(np.diff(graph.transaction_starts) > 0, baskets.sizes))
-    max_hits = np.zeros(baskets.item_count, np.int64)
+    hits, max_hits = np.zeros(len(groups), np.int64), np.zeros(baskets.item_count, np.int64)
     for quota in problem.quotas:
-        max_hits[restrictive[list(quota.choices)]] += quota.excess
+        hits[list(quota.choices)] += quota.excess
+    np.add.at(max_hits, groups.members.items, hits.repeat(groups.members.sizes))
     numbers = _select(counter.itemsets, slack, counter.mining.drift, max_hits, baskets)
     if not len(numbers):
         return None
@@ -56,7 +57,7 @@ def itemsets_at_risk(problem: Problem, graph: VictimGraph, counter: LossCounter)
     members = Baskets(itemsets.starts, itemsets.items, baskets.item_count).select(order)
     return AtRisk(
         slack[numbers[order]].astype(np.int32),
-        bit_matrix(members.only_items(restrictive), np.arange(len(order))),
+        bit_matrix(groups.held_by(members), np.arange(len(order))),
         *_word_lists(table[order], baskets.only_items(items)),
     )
 

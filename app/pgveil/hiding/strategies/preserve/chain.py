@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pgveil.hiding.members import Members
 from pgveil.hiding.strategies.preserve.annealing import Stage, anneal
 from pgveil.hiding.strategies.preserve.at_risk import AtRisk
 from pgveil.hiding.strategies.preserve.damage import Costs, Damage
@@ -35,14 +35,16 @@ class Chain:
         self,
         graph: VictimGraph,
         at_risk: AtRisk,
-        weights: NDArray[np.float64],
+        members: Members,
         seed: int,
         drift: int = 0,
     ) -> None:
         self._graph, self._at_risk = graph, at_risk
         self._drift = drift
         max_slack = int(at_risk.slack.max()) + drift  # an itemset above this level is infrequent
-        self._state = State.empty(graph, weights / weights[graph.items].max())
+        rows = members.each(graph.every_row)
+        weights = members.weights[members.numbers[rows.items]]
+        self._state = State.empty(graph, np.add.reduceat(weights / weights.max(), rows.starts[:-1]))
         self._damage = Damage.none(at_risk, (max_slack - at_risk.slack).astype(np.uint32))
         self._overshoots = np.arange(-max_slack, len(graph.transaction_starts) + drift + 1.0)
         self._losses = expected(np.where(self._overshoots > 0, 1.0, 0.0), drift)
@@ -101,4 +103,4 @@ class Chain:
     def _outcome(self) -> Outcome:
         rows = self._state.victims[: self._state.counts[VICTIMS]].astype(np.int64)
         lost = round(float((self._losses[self._damage.levels] - self._lost_anyway).sum()), 6)
-        return Outcome(lost, float(self._state.weights[self._graph.items[rows]].sum()), rows)
+        return Outcome(lost, float(self._state.weights[rows].sum()), rows)

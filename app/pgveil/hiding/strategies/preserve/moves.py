@@ -106,7 +106,7 @@ def _repair(
             price = 0.0
             if bias.samples > 1:
                 harm = estimated_harm(graph, at_risk, state, damage, row)
-                price = (harm + state.weights[graph.items[row]] / 2) / _gain(graph, state, row)
+                price = (harm + state.weights[row] / 2) / _gain(graph, state, row)
             if best == NONE or price < best_price:
                 best, best_price = row, price
         if best != NONE:

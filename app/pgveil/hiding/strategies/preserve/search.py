@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from pgveil.hiding.keepable import LossCounter
-from pgveil.hiding.problem import Problem, Victims
+from pgveil.hiding.problem import Problem
 from pgveil.hiding.strategies.fewest.optimum import fewest
 from pgveil.hiding.strategies.iga_swa import by_ranking
 from pgveil.hiding.strategies.preserve.at_risk import AtRisk, itemsets_at_risk
@@ -18,6 +18,7 @@ from pgveil.hiding.strategies.preserve.chain import Chain
 from pgveil.hiding.strategies.preserve.schedule import ROUNDS
 from pgveil.hiding.strategies.scs import scs
 from pgveil.hiding.strategies.victim_graph import VictimGraph, victim_graph
+from pgveil.hiding.victims import Victims
 
 # Each chain's effort is counted in `State.counts[WORK]` and not in time, so that results repeat.
 WORK_PER_WORD = 70_000
@@ -46,7 +47,7 @@ def preserve(problem: Problem) -> Victims:
 def _search(
     problem: Problem, graph: VictimGraph, at_risk: AtRisk, starts: list[Victims], drift: int
 ) -> Victims:
-    chains = [Chain(graph, at_risk, problem.weights(), seed, drift) for seed in range(2)]
+    chains = [Chain(graph, at_risk, problem.members, seed, drift) for seed in range(2)]
     best = min(chains[0].adopt(graph.rows(start)) for start in starts)
     work = _work(len(at_risk.bits), len(best.rows), len(problem.earlier))
     with ThreadPoolExecutor(len(chains)) as pool:
@@ -68,4 +69,4 @@ def _work(words: int, victims: int, earlier: int) -> int:
 
 def _cost(problem: Problem, counter: LossCounter, victims: Victims) -> tuple[int, Fraction]:
     every = Victims.of([problem.earlier, victims])
-    return counter.lost(every.transactions, every.items), victims.weight(problem.sensitivities)
+    return counter.lost(every.transactions, every.items), problem.members.weight(victims)

@@ -22,7 +22,7 @@ class State(NamedTuple):
     flips: Numbers  # the rows that the move has touched
     flipped: Mask  # for each row, whether it is in `flips`
     counts: Positions
-    weights: NDArray[np.float64]  # of a deletion of each item; the heaviest is 1
+    weights: NDArray[np.float64]  # of deleting each row; the heaviest member's row is 1
 
     @classmethod
     def empty(cls, graph: VictimGraph, weights: NDArray[np.float64]) -> "State":
@@ -61,12 +61,12 @@ def flip(graph: VictimGraph, state: State, row: int) -> None:
 
 
 @kernel
-def added_weight(graph: VictimGraph, state: State) -> float:
+def added_weight(state: State) -> float:
     total = 0.0
     for place in range(state.counts[FLIPS]):
         row = state.flips[place]
         change = signed(state.deleted[row]) - signed(state.committed[row])
-        total += change * state.weights[graph.items[row]]
+        total += change * state.weights[row]
     return total
 
 

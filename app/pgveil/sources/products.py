@@ -1,0 +1,73 @@
+"""Reading the job's product list, from a file, a table or a query."""
+
+from collections.abc import Iterable, Sequence
+
+from psycopg.sql import SQL, Identifier
+
+from pgveil.database.relations import define_query, find_relation, pick_name, reading
+from pgveil.database.statements import listed
+from pgveil.dataset.dataset import Dataset
+from pgveil.errors import InputError
+from pgveil.guarantees.readers import refuse_readers_functions
+from pgveil.job.groups import Products
+from pgveil.job.model import Job
+from pgveil.patterns.products import NO_PRODUCTS, ProductList
+
+Rows = Iterable[Sequence[str]]
+
+
+def read_products(dataset: Dataset, job: Job, wanted: Iterable[str]) -> ProductList:
+    """The items, with the wanted columns. Call it in the data set's transaction."""
+    columns, products = sorted(set(wanted)), job.products
+    if not columns:
+        return NO_PRODUCTS
+    if products is None:
+        raise InputError(
+            f'The job needs a product list with the column "{columns[0]}". Add [products], with '
+            "its file, table or query."
+        )
+    names = [products.item or dataset.shape.item.name, *columns]
+    if products.file:
+        found = _from_file(products, products.encoding or job.source.encoding, names)
+    else:
+        found = _from_database(dataset, job, products, names)
+    rows = [row for row in found if row[0].strip()]
+    if not rows:
+        raise InputError("The product list is empty. If it is being loaded, try again later.")
+    items, *values = zip(*rows, strict=True)
+    return ProductList(items, dict(zip(columns, values, strict=True)))
+
+
+def _from_file(products: Products, encoding: str, names: list[str]) -> Rows:
+    from pgveil.files.table import read_table  # NumPy, which an idle night does not need
+
+    assert products.file
+    try:
+        header, rows = read_table(products.file, encoding)
+    except OSError as error:
+        raise InputError(f"Cannot read {products.file}: {error.strerror}.") from None
+    places = [header.index(name) for name in _picked(header, names)]
+    return {tuple(row[place] for place in places) for row in rows}
+
+
+def _from_database(dataset: Dataset, job: Job, products: Products, names: list[str]) -> Rows:
+    """The rollback lets go of its tables, which would otherwise count as the source's."""
+    session = dataset.job.session
+    with dataset.connection.transaction(force_rollback=True):
+        view = dataset.table("tmp_products")
+        name = products.table or define_query(session, view, "products.query", products.query or "")
+        relation = find_relation(session, name)
+        refuse_readers_functions(session, relation, job.release.grant)
+        cell = SQL("coalesce({}::pg_catalog.text COLLATE pg_catalog.\"C\", '')").format
+        cells = listed(cell(Identifier(name)) for name in _picked(list(relation.columns), names))
+        with reading(session, "The product list's query or view"):
+            found = session.execute("source.products", columns=cells, relation=relation.name)
+            return found.fetchall()
+
+
+def _picked(known: list[str], names: list[str]) -> list[str]:
+    item, *columns = names
+    return [
+        pick_name(known, item, "products.item: the product list"),
+        *(pick_name(known, column, "The product list") for column in columns),
+    ]

@@ -1,0 +1,58 @@
+-- A partner's slice. It is a table of its own: through a view with a WHERE clause, EXPLAIN ANALYZE
+-- would count the rows that the clause removes, and anyone can read a view's definition.
+
+-- name: has_value
+{column} {equals} ANY ({allowed}::{type}[]);
+
+-- name: is_holding
+EXISTS (SELECT FROM {upcoming} AS h
+        WHERE {h.key = r.key} AND h.item {item_equals} ANY ({allowed}::{item_type}[]));
+
+-- name: lines
+(SELECT {key}, item{and_values} FROM {upcoming} AS r WHERE {conditions});
+
+-- name: rows
+-- For a partner without columns, an item that is on two lines is one row.
+(SELECT DISTINCT {key}, item FROM {upcoming} AS r WHERE {conditions});
+
+-- name: check_values
+SELECT {allowed}::{type}[];
+
+-- name: unmatched_values
+SELECT value FROM unnest({allowed}::text[]) AS value
+WHERE NOT EXISTS (SELECT FROM {lines_or_rows} r JOIN {items} USING (item_id),
+                       LATERAL (SELECT {fragment.item}) AS typed
+                  WHERE {column} {equals} value::{type});
+
+-- name: touch_holders
+-- The transactions of items that have joined or left a group in `holding`.
+INSERT INTO {tmp.touched}
+SELECT DISTINCT {key} FROM {release} r
+WHERE item {item_equals} ANY ({allowed}::{item_type}[])
+  AND NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key});
+ANALYZE {tmp.touched};
+
+-- name: count
+SELECT count(*) FROM {upcoming} AS u;
+
+-- name: is_empty
+SELECT NOT EXISTS (SELECT FROM {release});
+
+-- name: cut
+-- For "chance": the numbers of the transactions that have a line in the slice.
+SELECT coalesce(string_agg(int4send(number), ''), '')
+FROM {fragment.numbered} AS t
+WHERE EXISTS (SELECT FROM {lines_or_rows} l WHERE {l.key = t.key} AND {conditions});
+
+-- name: find_source
+-- For an audit: those of the source's rows that the slice would have if none were deleted.
+CREATE UNLOGGED TABLE {tmp.sliced} AS
+SELECT {key}, item_id FROM {rows} AS r
+INTERSECT
+SELECT {key}, item_id
+FROM (SELECT {key}, item FROM {upcoming} AS u UNION ALL SELECT {key}, item FROM {release}) AS s
+JOIN {items} ON name = item::text COLLATE "C";
+ANALYZE {tmp.sliced};
+
+-- name: victims
+(SELECT {key}, item_id FROM {ledger} INTERSECT SELECT {key}, item_id FROM {tmp.sliced});
