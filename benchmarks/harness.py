@@ -63,7 +63,7 @@ class Bench:
     url: str
     folder: Path
 
-    def job(self, name: str, source: dict[str, Any], **tables: dict[str, Any]) -> Path:
+    def job(self, name: str, source: dict[str, Any], **tables: object) -> Path:
         keys = {"name": name, "database": self.url, "source": source, **tables}
         path = self.folder / f"{name}.toml"
         path.write_text("".join(f"{key} = {_toml(value)}\n" for key, value in keys.items()))
@@ -143,4 +143,6 @@ def _cell(value: object) -> str:
 def _toml(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
     return json.dumps(value, default=str)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from extremes import commands, extremes, start_up
 from formats import formats
+from groups import groups
 from harness import scratch
 from nightly import nightly
 from quest import write_baskets
 
-SUITES = ("nightly", "commands", "formats", "extremes", "start-up")
+SUITES = ("nightly", "commands", "groups", "formats", "extremes", "start-up")
 
 
 def main() -> None:
@@ -24,12 +25,12 @@ def main() -> None:
         print(f"\n## {suite}\n")
         with scratch(options.database) as bench:
             baskets = (options.file or bench.folder / "quest.dat").absolute()
-            if suite in SUITES[:2] and not options.file:
+            if suite in SUITES[:3] and not options.file:
                 write_baskets(baskets, options.transactions * 101 // 100, seed=1)
             if suite == "nightly":
                 nightly(bench, baskets, options.file_only)
-            elif suite == "commands":
-                commands(bench, baskets)
+            elif suite in ("commands", "groups"):
+                {"commands": commands, "groups": groups}[suite](bench, baskets)
             else:
                 {"formats": formats, "extremes": extremes, "start-up": start_up}[suite](bench)
 

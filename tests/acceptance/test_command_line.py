@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 
@@ -34,19 +35,28 @@ def on_a_terminal(*arguments, typed=""):
     return shown.decode()
 
 
-def test_the_examples_run_with_no_database():
+def test_the_examples_run_with_no_database(tmp_path):
     assert command("run", ROOT / "examples/paper.toml").returncode == 0
     table = command("sql", "-c", "SELECT count(*) FROM released.paper", "--json")
     assert json.loads(table.stdout)["rows"] == [[17]]
 
+    job = shutil.copytree(ROOT / "examples", tmp_path / "examples") / "shop.toml"
+
     def rules(*options):
-        mined = command("mine", ROOT / "examples/shop.toml", "--rules", "--json", *options)
+        mined = command("mine", job, "--by", "category", "--rules", "--json", *options)
         return {(*rule["if"], *rule["then"]) for rule in json.loads(mined.stdout)["rules"]}
 
-    secrets, innocent = {("diapers", "beer"), ("gin", "tonic")}, ("pasta", "tomato sauce")
+    def night(file, lines):
+        with job.with_name(file).open("a") as grown:
+            grown.write(lines)
+        return json.loads(command("run", job, "--json").stdout)
+
+    secrets, innocent = {("diapers", "beer"), ("spirits", "mixers")}, ("pasta", "sauces")
     assert rules() >= {*secrets, innocent}
-    assert command("run", ROOT / "examples/shop.toml").returncode == 0
+    assert command("run", job).returncode == 0
     assert rules("--released") & {*secrets, innocent} == {innocent}
+    assert night("shop.csv", job.with_name("shop-next-day.csv").read_text())["waiting_rows"] > 0
+    assert night("shop-products.csv", "wheat beer,beer,Hopfield\n")["waiting_rows"] == 0
     assert json.loads(command("db", "status", "--json").stdout)["running"] is False
 
 

@@ -57,9 +57,9 @@ def test_the_reference_has_exactly_the_commands_and_their_options():
 
 
 def test_the_reference_has_every_key_and_limit():
-    text = page("job-file.md") + page("files.md")
+    text = "".join(map(page, ("job-file.md", "files.md", "groups.md", "partners.md")))
     for section in SECTIONS.values():
-        assert [key for key in keys(section) if not re.search(rf"`\[?{key}\]?`", text)] == []
+        assert [key for key in keys(section) if not re.search(rf"`\[*{key}\]*`", text)] == []
     stated = re.findall(r"\| ([\d,]+) \|", page("job-file.md").split("## Limits")[1])
     assert stated == [f"{value:,}" for name, value in vars(limits).items() if name.isupper()]
 
@@ -139,16 +139,28 @@ def test_the_concepts_second_night(concepts, database):
     assert [support(seen, ["beer", "diapers"]) for seen in copies] == [0, 0, 1]
 
 
-def test_the_walk_through(tmp_path, database):
-    text, reader = page("walk-through.md"), database.role()
-    (tables, query), (missed, answer) = blocks(text, "sql"), blocks(text, "text")
-    job = tmp_path / "supplier.toml"
-    job.write_text(blocks(text, "toml")[0].replace("supplier_ro", reader.name))
+def test_the_walk_through(tmp_path, database, monkeypatch):
+    text, job = page("walk-through.md"), tmp_path / "suppliers.toml"
+    readers = {name: database.role() for name in ("brewery", "wholesaler")}
+    (tables, order, product), (deleted, waiting) = blocks(text, "sql"), blocks(text, "text")
+    job.write_text(re.sub(r"(\w+)_ro", lambda m: readers[m[1]].name, blocks(text, "toml")[0]))
+    monkeypatch.setenv("DATABASE_URL", database.url)
+
+    def seen(condition):
+        query = f"SELECT concat_ws(' ', order_id, sku, quantity) FROM released.%s {condition}"
+        rows = {name: sorted(execute(role.url, query % name)) for name, role in readers.items()}
+        return [[name, ", ".join(row for (row,) in own)] for name, own in rows.items()]
+
     database.query(tables)
     for name in ("plan", "run"):
-        assert missed in command(name, job, "--database", database.url, "--show-names").stdout
-    found = [[product, str(total)] for product, total in execute(reader.url, query)]
-    assert found == [line.split() for line in answer.splitlines()]
+        assert deleted in command(name, job, "--show-names").stdout
+    assert seen("") == table(text, "First night")
+    database.query(order)
+    assert waiting in command("plan", job).stdout
+    assert pgveil.run(job).inserted == 1
+    database.query(product)
+    pgveil.run(job)
+    assert seen("WHERE order_id = 105") == table(text, "Rows of order 105")
 
 
 def test_the_scheduler_task_and_the_history_query(job):

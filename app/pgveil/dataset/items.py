@@ -134,8 +134,13 @@ def _cut_off_names(dataset: Dataset, named: NamedPolicy) -> list[tuple[str, str]
     return pairs
 
 
-def match_items(dataset: Dataset, named: NamedPolicy, products: ProductList) -> Items:
-    """Find the job's names among the source's, or refuse the job."""
+def match_items(
+    dataset: Dataset, named: NamedPolicy, products: ProductList, published: list[str] | None = None
+) -> Items:
+    """Find the job's names among the source's, or refuse the job.
+
+    With the items that are `published`, a variant that only newer data has is no fault.
+    """
     shape, last = dataset.shape, last_release(dataset.job)
     source = loaded_source(dataset.job)
     if source and source.unfinished_digest is not None:
@@ -147,7 +152,8 @@ def match_items(dataset: Dataset, named: NamedPolicy, products: ProductList) -> 
     supports = {name: support for name, _, support in rows}
     # An item that has left vouches for a name only if a release came from the same item column.
     remembered = bool(last and last.shape.item.name.lower() == shape.item.name.lower())
-    check_names(named, supports, remembered=remembered)
+    on_sale = (name for name, support in supports.items() if support)
+    check_names(named, supports, published or on_sale, remembered=remembered)
     membership = Membership(named, products, _last_members(dataset) if products.columns else {})
     check_groups(membership, supports, remembered=remembered)
     return Items(dataset, membership, {name: item_id for name, item_id, _ in rows}, supports)

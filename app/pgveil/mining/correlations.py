@@ -14,6 +14,7 @@ from pgveil.mining.baskets import Baskets
 from pgveil.mining.cuts import Floats
 
 MIN_SUPPORT = 20
+MOST_COMPANIONS = 400  # among the rarer items
 MOST_TRANSACTIONS = 250_000
 MOST_ROW_PAIRS = 200_000_000  # two rows of one transaction
 RIDGE = 0.001  # keeps the matrix invertible when items always go together
@@ -35,11 +36,14 @@ class Fit:
 class Correlations:
     """The matrix comes from a sample of large data, which is the same for the same baskets."""
 
-    def __init__(self, baskets: Baskets, most_items: int) -> None:
+    def __init__(self, baskets: Baskets, most_items: int, about: Integers | None = None) -> None:
+        """It has the commonest items, and the closest companions of those that it is `about`."""
         self._baskets, self._total = baskets, max(baskets.transactions, 1)
         sample = _sample(baskets)
         self.sample_size = max(sample.transactions, 1)
-        self.items = sample.rarest_first(MIN_SUPPORT)[0][-most_items:]
+        common = sample.rarest_first(MIN_SUPPORT)[0]
+        rarer = common[: -most_items if about is not None else 0]
+        self.items = np.append(_closest(sample, rarer, about), common[-most_items:])
         self.places = places_of(self.items, baskets.item_count)
         self._shares = baskets.item_supports()[self.items] / self._total
         matrix = _together(sample.only_items(self.items)) / self.sample_size
@@ -78,6 +82,18 @@ def spread(shares: Floats) -> Floats:
     """The standard deviation of "this transaction holds it"."""
     deviation: Floats = np.sqrt(shares * (1 - shares)).clip(1e-6)
     return deviation
+
+
+def _closest(baskets: Baskets, candidates: Integers, items: Integers | None) -> Integers:
+    """Those of the candidates that have the highest correlation with any of the items."""
+    if items is None or not len(candidates):
+        return candidates
+    supports, closeness = baskets.item_supports()[candidates], np.zeros(len(candidates))
+    for holders in baskets.holders(items):
+        together = baskets.select(holders).item_supports()[candidates]
+        excess = together - supports * len(holders) / len(baskets)
+        closeness = np.maximum(closeness, excess / np.sqrt(supports * max(len(holders), 1)))
+    return candidates[np.argsort(closeness, kind="stable")[-MOST_COMPANIONS:]]
 
 
 def _sample(baskets: Baskets) -> Baskets:

@@ -79,7 +79,8 @@ def audit(
             rebuilt = _source_of(release, dataset, spec, clock)
             source = _less_waiting(dataset, rebuilt, release.waiting_rows)
             products = read_products(dataset, spec, named.product_columns)
-            items = match_items(dataset, named, products)
+            published = view.column("baskets.released_names") if rebuilt else None
+            items = match_items(dataset, named, products, published)
             change = items.policy_change(release.source_transactions)
             with clock.phase("read baskets"):
                 met = None

@@ -1,6 +1,6 @@
 """Matching the job's items with the data's. A typo must never publish a secret."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from pgveil.errors import InputError
@@ -8,12 +8,14 @@ from pgveil.patterns.named_policy import NamedPolicy
 from pgveil.suggest import fold, nearest
 
 
-def check_names(named: NamedPolicy, supports: Mapping[str, int], *, remembered: bool) -> None:
+def check_names(
+    named: NamedPolicy, supports: Mapping[str, int], going_out: Iterable[str], *, remembered: bool
+) -> None:
     """Items that have left the source are at 0 in `supports`, and count only if `remembered`."""
     hide = named.hide
     places = named.item_places()
     if hide.variants is None:
-        _refuse_variants(named, places, supports)
+        _refuse_variants(named, places, going_out)
     spelling = named.spelling
     held = (name for name, support in supports.items() if support or remembered)
     known = set(map(spelling, places)).intersection(map(spelling, chain(held, hide.absent)))
@@ -22,13 +24,11 @@ def check_names(named: NamedPolicy, supports: Mapping[str, int], *, remembered: 
             raise _never_had(name, place, [*supports, *named.job.groups])
 
 
-def _refuse_variants(
-    named: NamedPolicy, places: Mapping[str, str], supports: Mapping[str, int]
-) -> None:
+def _refuse_variants(named: NamedPolicy, places: Mapping[str, str], items: Iterable[str]) -> None:
     given: dict[str, list[str]] = {}
     for name in places:
         given.setdefault(fold(name), []).append(name)
-    for other in (name for name, support in supports.items() if support):
+    for other in items:
         for name in given.get(fold(other), ()):
             if named.identity(name) != named.identity(other):
                 advice = (

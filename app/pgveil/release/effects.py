@@ -58,7 +58,7 @@ def describe(
 
 
 def products_that_left(change: PolicyChange | None) -> Iterator[str]:
-    if change and change.left:
+    if change is not None and change.left:
         yield (
             f"The product list has taken {counted(change.left, 'item')} out of the patterns' "
             "groups. Their earlier victims stay deleted, and their new rows go out."

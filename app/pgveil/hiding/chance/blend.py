@@ -45,7 +45,10 @@ class Blender:
         patterns = [pattern.items for pattern in inputs.policy.patterns]
         self._losses = inputs.mining and LossCounter(inputs.mining, patterns, everywhere)
         self.rows = Rows(chance, inputs.policy, victims)
-        self.cuts, self.companions = CutLimits(self.rows), CompanionLimits(self.rows)
+        self.cuts, self.companions = (
+            CutLimits(self.rows),
+            CompanionLimits(self.rows, self.rows.baskets),
+        )
         self.splits = {
             number: Split.of(pattern.items, preferred_items(pattern, inputs)[0])
             for number, pattern in enumerate(self._policy.patterns)
@@ -69,6 +72,9 @@ class Blender:
                     for item, kept in zip(items, before, strict=True):
                         changes[item] += (kept != self.rows.kept(item)).sum() / max(len(kept), 1)
                     seen[pattern] = changes[items]
+            if self.companions.is_outdated():
+                self.companions = CompanionLimits(self.rows, self.rows.release())
+                seen.clear()
 
     def _items(self, pattern: int) -> tuple[int, ...]:
         return self._policy.patterns[pattern].items

@@ -8,18 +8,24 @@ import numpy as np
 from pgveil.hiding.chance.contrast import BAND, Contrast
 from pgveil.hiding.chance.rows import Rows, Split
 from pgveil.mining.arrays import Integers, Numbers
+from pgveil.mining.baskets import Baskets
 from pgveil.mining.correlations import MIN_SUPPORT, Correlations, Fit
 from pgveil.policy import Itemset
 
 QUANTILES = (0.025, 0.06)  # where among all pairs the partial correlation may lie, at the lowest
 MOST_ITEMS = 2_000
 COMPANIONS = 8  # of each item, with which the item that loses rows must not become a hole
+PREDICTS = 0.05  # the least weight in a regression that matters
+OUTDATED = 0.25  # of such an item's rows
 
 
 class CompanionLimits:
-    def __init__(self, rows: Rows) -> None:
-        self._rows, self._inputs = rows, rows.inputs
-        self._one_cut = np.zeros(len(rows.baskets), np.int32)
+    """What predicts each item is learnt from `baskets`, which are the release at some moment."""
+
+    def __init__(self, rows: Rows, baskets: Baskets) -> None:
+        self._rows, self._inputs, self._baskets = rows, rows.inputs, baskets
+        self._relied_on: set[int] = set()
+        self._one_cut = np.zeros(len(baskets), np.int32)
         self._size = rows.sizes_of(self._one_cut, 1)
 
     def contrasts(
@@ -37,6 +43,13 @@ class CompanionLimits:
         """The item's with each other item of the pattern and with all of them, without limits."""
         return [self._partial(split.item, others)[0] for others in self._common(split)]
 
+    def is_outdated(self) -> bool:
+        """Whether an item that predicts another pattern's has since lost or regained many rows."""
+        items = self._inputs.items.tolist()
+        relied_on = (item for item, number in enumerate(items) if number in self._relied_on)
+        counts = ((self._rows.kept(one).sum(), self._supports[items[one]]) for one in relied_on)
+        return any(abs(now - then) > OUTDATED * then for now, then in counts)
+
     def quantile(self, share: float) -> float:
         """Of all pairs' partial correlations, in standard deviations."""
         partial = self._correlations.partial
@@ -45,11 +58,11 @@ class CompanionLimits:
 
     @cached_property
     def _correlations(self) -> Correlations:
-        return Correlations(self._rows.baskets, MOST_ITEMS)
+        return Correlations(self._baskets, MOST_ITEMS, self._inputs.items)
 
     @cached_property
     def _supports(self) -> Integers:
-        return self._rows.baskets.item_supports()
+        return self._baskets.item_supports()
 
     def _common(self, split: Split) -> list[Itemset]:
         """Each other item, and all of them together, if common enough to have companions."""
@@ -61,8 +74,9 @@ class CompanionLimits:
         rows, own = self._rows, self._inputs.items[[item, *side]]
         holders, others = rows.holders[item], rows.showing(side)
         fit, own_fit = (self._correlations.fit(t, own) for t in (others, rows.showing((item,))))
+        self._relied_on.update(np.flatnonzero(np.abs(fit.weights) > PREDICTS).tolist())
         plain = Contrast.between(holders, others, self._one_cut, self._size)
-        residuals = (plain.values > 0) - fit.predict(rows.baskets.select(holders))
+        residuals = (plain.values > 0) - fit.predict(self._baskets.select(holders))
         unexplained = (1 - fit.explained) * (1 - own_fit.explained)
         return replace(plain, values=residuals, variances=plain.variances * unexplained), fit
 
@@ -71,7 +85,7 @@ class CompanionLimits:
         closeness = fit.weights * np.sqrt(self._supports)
         closest = np.argsort(-closeness, kind="stable")[:COMPANIONS]
         closest = closest[closeness[closest] > 0]
-        now = self._rows.baskets.select(self._rows.holders[item])
+        now = self._baskets.select(self._rows.holders[item])
         then = self._inputs.source.select(self._rows.in_source[item])
         found = []
         for companion, rows, source_rows in zip(

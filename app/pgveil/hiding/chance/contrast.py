@@ -49,9 +49,7 @@ class Contrast:
 
     def noise(self, rows: Mask | bool = True) -> Floats:
         """The standard deviation of each sum, if these rows were drawn at random."""
-        counts = np.bincount(
-            self.cuts, np.broadcast_to(rows, len(self.cuts)), minlength=len(self.sizes)
-        )
+        counts = np.bincount(self.cuts[rows].ravel(), minlength=len(self.sizes))
         variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
         noise: Floats = np.sqrt(variance.clip(1e-9))
         return noise

@@ -9,6 +9,7 @@ from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.members import Deletions
 from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Integers, Mask, Numbers, find, in_all, joined
+from pgveil.mining.baskets import Baskets
 from pgveil.policy import Chance, Itemset, Policy
 
 # A row's state is one of these, or the number of the one pattern that needs it gone.
@@ -43,8 +44,12 @@ class Rows:
         self._assign(policy)
         # These keep the state in which the strategy left the rows.
         self.first = list(self.states)
-        self.baskets = inputs.remaining.without(victims.transactions, inputs.items[victims.items])
+        self.baskets = self.release()
         self._visible = self._sizes > 0
+
+    def release(self) -> Baskets:
+        victims = self.victims()
+        return self.inputs.remaining.without(victims.transactions, self.inputs.items[victims.items])
 
     def sizes_of(self, cuts: Numbers, count: int) -> Integers:
         """The transactions in each cut that a reader can see."""
