@@ -78,7 +78,6 @@ def test_the_victims_of_a_removed_pattern_are_not_in_the_sanitization_rate(job):
 
 
 def test_a_variant_in_newer_data_stops_a_plan_and_not_the_audit(job):
-    job.table({1: "AC", 2: "CD", 3: "B"}).run()
     with pytest.raises(InputError, match="variants"):
-        job.table({1: "AC", 2: "CD", 3: "B", 4: "aC"}).plan()
+        job.baskets([*PAPER, "a C"]).plan()
     assert pgveil.audit(job.path).findings.passed

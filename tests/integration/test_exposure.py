@@ -58,7 +58,7 @@ def planned(monkeypatch):
 
     def deleting(dataset, *, has_ledger):
         rows = delete_victims(dataset, has_ledger=has_ledger)
-        audits.append(audit_rows(items[-1], rows, has_ledger=has_ledger))
+        audits.append(audit_rows(items[-1], rows, 0, has_ledger=has_ledger))
         return rows
 
     monkeypatch.setattr(planning, "match_items", matching)

@@ -43,7 +43,7 @@ def test_a_new_row_of_sensitivity_0_is_withheld_if_nothing_else_can_hide_the_pat
     summary = job.table({1: "AC", 2: "A"}).approved()
     assert job.release() == {1: {"C"}, 2: {"A"}}
     assert summary.protected_deletions == 1
-    assert warned(summary, "1 new rows of sensitivity 0 are withheld")
+    assert warned(summary, "1 rows of sensitivity 0 are withheld")
 
 
 def test_a_victim_stays_deleted_when_its_partner_leaves(job):
