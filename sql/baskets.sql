@@ -15,18 +15,16 @@ SELECT name FROM {items} ORDER BY item_id;
 SELECT items FROM ({fragment.packed_source}) AS source;
 
 -- name: source_with_victims
--- Also what earlier victims left of a transaction, where it has any, and its rank or -1.
-SELECT items, left_over, coalesce(rank, -1)
+-- Also the items that earlier runs withheld from a transaction, and its rank or -1.
+SELECT items, coalesce(withheld, ''), coalesce(rank, -1)
 FROM ({fragment.packed_source}) AS source
 LEFT JOIN (
-    SELECT {t.key},
-           coalesce(string_agg(int4send(t.item_id - 1), '') FILTER (WHERE new IS NULL), '')
-               AS left_over
-    FROM {transaction_items} t
-    LEFT JOIN {tmp.victims} v ON {v.key = t.key} AND v.item_id = t.item_id
-    WHERE EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key})
-    GROUP BY {t.key}) AS earlier ON {earlier.key = source.key}
-LEFT JOIN {sensitive_transactions} s ON {s.key = source.key}
+    SELECT {key}, string_agg(int4send(item_id - 1), '') AS withheld
+    FROM (SELECT {key}, item_id FROM {tmp.victims}
+          UNION ALL SELECT {key}, item_id FROM {table} AS v
+          UNION ALL SELECT {key}, item_id FROM {waiting}) AS v
+    GROUP BY {key}) AS earlier ON {earlier.key = source.key}
+LEFT JOIN {tmp.found} s ON {s.key = source.key}
 ORDER BY {source.key};
 
 -- name: released_names

@@ -1,9 +1,10 @@
 -- What "chance" needs to know of whole transactions. They are numbered from 0 in the key's order, as
 -- the baskets are, and each list of numbers is packed as 32-bit integers.
 
--- name: new_transactions
+-- name: numbers
+-- Of those that a relation of keys has.
 SELECT coalesce(string_agg(int4send(number), ''), '')
-FROM {fragment.numbered} AS t JOIN {fragment.new_transactions} AS n ON {n.key = t.key};
+FROM {fragment.numbered} AS t JOIN {key_table} AS n ON {n.key = t.key};
 
 -- name: by_key_column
 SELECT {column}::text COLLATE "C", string_agg(int4send(number), '')
@@ -23,5 +24,9 @@ FROM (SELECT count(*) AS lines, min(value) <> max(value) AS varies,
 SELECT value, string_agg(int4send(number), '')
 FROM (SELECT (row_number() OVER (ORDER BY {key}) - 1)::integer AS number,
              coalesce(min({column}::text COLLATE "C"), '') AS value
-      FROM {lines} GROUP BY {key}) AS t
+      FROM {rows} AS l GROUP BY {key}) AS t
 GROUP BY value ORDER BY value;
+
+-- name: recounted
+SELECT cut, items, support FROM {recounts}
+WHERE dimension = %(dimension)s AND cut = ANY (%(cuts)s::text[]);

@@ -7,7 +7,7 @@ FROM (SELECT {key} FROM {transactions} ORDER BY {key} LIMIT %(transactions)s) AS
 JOIN {lines} l ON {l.key = t.key};
 
 -- name: withheld_by_item
-SELECT name, count(*){and_sums}
+SELECT name, 0, count(*){and_sums}
 FROM {rows} AS v JOIN {items} USING (item_id)
 JOIN {lines_or_rows} l ON {l.key = v.key} AND l.item_id = v.item_id
 GROUP BY name;
@@ -20,7 +20,7 @@ WHERE NOT retracted
 GROUP BY name;
 
 -- name: released_by_item
-SELECT item::text COLLATE "C", count(*){and_sums} FROM {upcoming} AS u GROUP BY 1;
+SELECT item::text COLLATE "C", 0, count(*){and_sums} FROM {upcoming} AS u GROUP BY 1;
 
 -- name: holds_dates
 SELECT bool_and(value ~ %(date)s)
@@ -35,4 +35,5 @@ WHERE day ~ %(date)s;
 -- name: planned
 -- The release as a run would leave it. The release's own table may still lack a new column.
 (SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id)
- WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = r.key} AND v.item_id = r.item_id));
+ WHERE NOT EXISTS (SELECT FROM {victims} v WHERE {v.key = r.key} AND v.item_id = r.item_id)
+   AND NOT EXISTS (SELECT FROM {waiting} w WHERE {w.key = r.key} AND w.item_id = r.item_id));

@@ -67,28 +67,41 @@ item::text COLLATE "C" NOT IN ({ignored});
 (SELECT position, {key}, canonical AS item{and_values}
  FROM {incoming} AS i JOIN {tmp.spellings} ON spelling = item);
 
--- name: sensitive_or_pending
--- While the patterns stay the same, no other transaction can be sensitive.
-(SELECT {key} FROM {sensitive_transactions} UNION SELECT {key} FROM {pending} ORDER BY {key});
-
 -- name: visible_baskets
--- The restrictive items that a reader would have of each of the source's transactions: in the
--- release alone, or in all copies together.
+-- The restrictive items that a reader would have of each of some transactions: in the release
+-- alone, or in all copies together.
 (SELECT array_agg(item) AS items
  FROM (SELECT {key}, item, is_anchor
-       FROM {transaction_items} t JOIN {tmp.restrictive} USING (item_id)
+       FROM {rows} AS t JOIN {restrictive} USING (item_id)
        WHERE NOT EXISTS (SELECT FROM {tmp.victims} v
                          WHERE {v.key = t.key} AND v.item_id = t.item_id)
        UNION ALL
-       SELECT {key}, item, is_anchor FROM {tmp.known} JOIN {tmp.restrictive} USING (item_id)
+       SELECT {key}, item, is_anchor FROM {tmp.known} JOIN {restrictive} USING (item_id)
        WHERE %(all_copies)s AND NOT in_source) AS r
  GROUP BY {key} HAVING bool_or(is_anchor));
 
 -- name: departed_baskets
-(SELECT array_agg(item) AS items
- FROM (SELECT key_digest, unnest(item_ids) AS item_id FROM {departed}) AS d
- JOIN {tmp.restrictive} USING (item_id)
- GROUP BY key_digest HAVING bool_or(is_anchor));
+(SELECT array_agg(item) FILTER (WHERE item IS NOT NULL) AS items
+ FROM (SELECT key_digest, unnest(item_ids) AS item_id FROM {table} AS d) AS d
+ LEFT JOIN {restrictive} USING (item_id)
+ GROUP BY key_digest);
+
+-- name: known_baskets
+-- What old copies show of the transactions that join the working set and are in the source.
+(SELECT array_agg(item) FILTER (WHERE item IS NOT NULL) AS items
+ FROM (SELECT {key}, item_id
+       FROM {release of tmp.joining} AS r JOIN {items} ON name = item::text COLLATE "C"
+       UNION ALL SELECT {key}, item_id FROM {ledger of tmp.joining} AS l WHERE retracted) AS known
+ LEFT JOIN {restrictive} USING (item_id)
+ WHERE EXISTS (SELECT FROM {transactions} t WHERE {t.key = known.key} OFFSET 0)
+ GROUP BY {key});
+
+-- name: is_due
+-- Of a departed transaction, for `purge`.
+(left_on <= current_date - %(days)s::integer OR %(days)s = 0);
+
+-- name: due
+(SELECT * FROM {departed} WHERE {fragment.is_due});
 
 -- name: as_number
 -- A file's text counts too. Anything but a plain number gives NaN, and so spoils its sum.
@@ -184,17 +197,20 @@ patterns AS (
 );
 
 -- name: numbered
--- The source's transactions, numbered from 0 in the key's order.
-(SELECT {key}, (row_number() OVER (ORDER BY {key}) - 1)::integer AS number FROM {transactions});
+-- Transactions, numbered from 0 in the key's order.
+(SELECT {key}, (row_number() OVER (ORDER BY {key}) - 1)::integer AS number FROM {table} AS t);
 
 -- name: cuts_of_column
 -- A transaction's two cuts by one column: a date's month and weekday, or else the value and nothing.
 CASE WHEN {text} ~ '^[1-9]\d\d\d-\d\d-\d\d(?!\d)'
-     THEN ARRAY[left({text}, 7), date_part('dow',
+     THEN ARRAY[left({text}, 7), to_char(
          make_date(left({text}, 4)::integer, 1, 1) + make_interval(
              months => substr({text}, 6, 2)::integer - 1,
-             days => substr({text}, 9, 2)::integer - 1))::text]
-     ELSE ARRAY[coalesce({text}, ''), NULL] END;
+             days => substr({text}, 9, 2)::integer - 1), 'FMDay')]
+     ELSE ARRAY[coalesce(nullif({text}, ''), 'none'), NULL] END;
+
+-- name: cuts_of_slice
+ARRAY[coalesce(bool_or({conditions}), false)::text, NULL];
 
 -- name: least_text
 min({column}::text COLLATE "C");
@@ -202,7 +218,7 @@ min({column}::text COLLATE "C");
 -- name: new_transactions
 -- Those of which no reader has seen a row.
 (SELECT {key} FROM {pending} p
- WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = p.key})
+ WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = p.key} OFFSET 0)
    AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE {k.key = p.key}));
 
 -- name: no_transactions
@@ -211,7 +227,7 @@ min({column}::text COLLATE "C");
 -- name: packed_source
 -- Each transaction's items as 32-bit numbers.
 SELECT {key}, string_agg(int4send(item_id - 1), '') AS items
-FROM {transaction_items} GROUP BY {key};
+FROM {rows} AS t GROUP BY {key};
 
 -- name: packed_release
 -- Names, each ended by a NUL. Numbering them here would take a join, and lose the index's order.

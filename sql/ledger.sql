@@ -35,15 +35,12 @@ DELETE FROM {ledger};
 DELETE FROM {departed};
 
 -- name: recall_returned
--- Their published rows go back into the ledger, except those that are simply published again.
+-- Their published rows go back into the ledger, until they are published again.
 WITH returned AS MATERIALIZED {fragment.returned},
      recalled AS (DELETE FROM {departed} d USING returned r WHERE r.key_digest = d.key_digest)
 INSERT INTO {ledger}
 SELECT {key}, item_id, true, %(run)s
 FROM (SELECT {key}, unnest(item_ids) AS item_id FROM returned) AS r
-WHERE item_id IN (SELECT item_id FROM {tmp.restrictive}) OR item_id = ANY (%(unlisted)s::integer[])
-   OR NOT EXISTS (SELECT FROM {transaction_items} t
-                  WHERE {t.key = r.key} AND t.item_id = r.item_id OFFSET 0)
 ON CONFLICT DO NOTHING;
 
 -- name: remember_leaving
@@ -60,7 +57,10 @@ WITH leaving AS MATERIALIZED (
     ON CONFLICT DO NOTHING
 ), out_of_ledger AS (
     DELETE FROM {ledger} l
-    WHERE retracted AND NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = l.key} OFFSET 0)
+    WHERE ctid = ANY (ARRAY(
+        SELECT l.ctid FROM {pending} p,
+            LATERAL (SELECT ctid FROM {ledger} l WHERE {l.key = p.key} AND retracted OFFSET 0) AS l
+        WHERE NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = p.key} OFFSET 0)))
     RETURNING {key}, item_id
 ), gone AS (
     SELECT {key}, array_agg(item_id ORDER BY item_id) AS item_ids, {fragment.content} AS content
@@ -78,9 +78,6 @@ WITH leaving AS MATERIALIZED (
 )
 SELECT count(*) FROM leaving;
 
--- name: count_departed
-SELECT count(*) FROM {departed};
-
 -- name: release_returning
 -- Retracted rows that no target needs gone any longer.
 DELETE FROM {ledger} l USING {tmp.known} k
@@ -93,22 +90,23 @@ ON CONFLICT DO NOTHING;
 
 -- name: purge
 -- Returns the number of transactions, of victims, and of all the ledger's rows that are forgotten.
-DELETE FROM {pending} k WHERE {fragment.has_left};
 DELETE FROM {waiting} k WHERE {fragment.has_left};
-DELETE FROM {sensitive_transactions} k WHERE {fragment.has_left};
 WITH digests AS (
-    DELETE FROM {departed} WHERE left_on <= current_date - %(days)s::integer OR %(days)s = 0
-    RETURNING key_digest
+    DELETE FROM {departed} WHERE {fragment.is_due} RETURNING key_digest
 ), erased AS (
     DELETE FROM {ledger} k
     WHERE {fragment.has_left} AND (%(days)s = 0 OR NOT EXISTS (
         SELECT FROM {departed}
-        WHERE key_digest = {fragment.key_digest} AND left_on > current_date - %(days)s::integer))
+        WHERE key_digest = {fragment.key_digest} AND NOT {fragment.is_due}))
     RETURNING {key}, retracted
 )
 SELECT (SELECT count(*) FROM (TABLE digests UNION SELECT {fragment.key_digest} FROM erased) AS t),
        count(*) FILTER (WHERE NOT retracted), count(*)
 FROM erased;
+
+-- name: purge_pending
+-- Transactions that have left since the last run, and of which the release has no row.
+DELETE FROM {pending} k WHERE {fragment.has_left};
 
 -- name: count_leaving
 -- Transactions that the release has and the source does not.
@@ -121,7 +119,7 @@ WHERE NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = p.key});
 ALTER TABLE {table} ALTER {column} TYPE {declaration};
 
 -- name: renew_statistics
-ANALYZE {ledger}, {release}, {pending}, {waiting}, {sensitive_transactions}, {transactions},
+ANALYZE {ledger}, {release}, {pending}, {waiting}, {transactions},
     {transaction_items}, {lines_or_rows};
 
 -- name: analyze

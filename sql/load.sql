@@ -11,8 +11,7 @@ CREATE TABLE IF NOT EXISTS {items} (
 ) WITH (fillfactor = 50);
 
 -- name: drop
-DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending}, {waiting},
-    {sensitive_transactions}, {pattern_transactions}, {item_transactions};
+DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending}, {waiting};
 UPDATE {items} SET support = 0 WHERE support > 0;
 
 -- name: create
@@ -179,6 +178,7 @@ WHERE {t.key = m.key} AND m.shift IS DISTINCT FROM usual.shift;
 -- name: make_all_pending
 -- After a crash, a new column or an edit by hand, any transaction may differ from the release.
 INSERT INTO {pending}
-SELECT {key} FROM {transactions} UNION SELECT {key} FROM {release} ORDER BY {key}
+SELECT {key} FROM {transactions} UNION SELECT {key} FROM {release}
+UNION SELECT {key} FROM {ledger} WHERE retracted ORDER BY {key}
 ON CONFLICT DO NOTHING;
 ANALYZE {pending};

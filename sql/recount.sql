@@ -1,5 +1,23 @@
--- The recount, which stands between every strategy and the release. It reads the rows to come and
--- the policy in the catalogue. It shares no table and no statement with the lookups or the planner.
+-- The recount, which stands between every strategy and the release. It reads the release's rows and
+-- the policy in the catalogue. It shares no statement with the lookups or the planner, and reads none
+-- of their tables.
+
+-- name: create
+-- The supports in the release. The empty itemset counts the transactions.
+DROP TABLE IF EXISTS {recounts};
+CREATE UNLOGGED TABLE {recounts} (
+    dimension integer NOT NULL,  -- 0 for the whole release; 1 to 3 hold for one run only
+    cut text COLLATE "C" NOT NULL,
+    items integer[] NOT NULL,
+    support bigint NOT NULL,
+    PRIMARY KEY (dimension, cut, items)
+);
+
+-- name: forget_all
+DELETE FROM {recounts};
+
+-- name: supports
+SELECT items, support FROM {recounts} WHERE dimension = 0;
 
 -- name: names
 -- The names under which a reader sees the restrictive items, with their numbers in the policy or
@@ -8,11 +26,12 @@ SET LOCAL enable_nestloop = off;
 WITH {fragment.recount_itemsets}
 SELECT name, item, item IN (SELECT rarest FROM itemsets),
        (SELECT min(cardinality(items)) FROM itemsets)
-FROM names WHERE support > 0;
+FROM names WHERE support > 0 OR pgveil.is_valid(name, %(type)s::regtype);
 RESET enable_nestloop;
 
 -- name: gather
--- The restrictive items of each transaction to come.
+-- The restrictive items of each transaction.
+DROP TABLE IF EXISTS {tmp.recounted};
 SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.recounted} AS
 SELECT array_agg(number) AS items
@@ -23,23 +42,37 @@ WHERE r.item {item_equals} ANY (%(typed_names)s::{item_type}[])
 GROUP BY {key} HAVING bool_or(is_rarest) AND count(*) >= %(shortest)s;
 RESET enable_hashagg;
 
--- name: judge
--- Each pattern's support, and whether it meets all its targets. The arithmetic is exact.
+-- name: add
+-- Count those transactions in, or out.
 SET LOCAL enable_nestloop = off;
 WITH {fragment.recount_itemsets}, baskets AS (
     SELECT items, count(*) AS times FROM {tmp.recounted} GROUP BY items
-), held AS (
-    SELECT i.items, sum(times) AS support
-    FROM (SELECT items, times, unnest(items) AS rarest,
-                 generate_series(1, cardinality(items)) AS place FROM baskets) b
-    JOIN itemsets i USING (rarest)
-    -- An item can be there twice, on two lines, in two spellings or as two members.
-    WHERE b.items @> i.items AND place = array_position(b.items, rarest)
-    GROUP BY i.items
-), counts AS MATERIALIZED (
-    SELECT items, coalesce(support, 0) AS support FROM itemsets LEFT JOIN held USING (items)
+)
+INSERT INTO {recounts} AS r
+SELECT 0, '', i.items, %(sign)s * sum(times)
+FROM (SELECT items, times, unnest(items) AS rarest,
+             generate_series(1, cardinality(items)) AS place FROM baskets) b
+JOIN itemsets i USING (rarest)
+-- An item can be there twice, on two lines, in two spellings or as two members.
+WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+GROUP BY i.items
+UNION ALL SELECT 0, '', ARRAY[]::integer[], %(sign)s * %(transactions)s::bigint
+ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded.support;
+RESET enable_nestloop;
+
+-- name: count_transactions
+SET LOCAL enable_hashagg = off;
+SELECT count(*) FROM (SELECT FROM {upcoming} AS r GROUP BY {key}) AS transactions;
+RESET enable_hashagg;
+
+-- name: judge
+-- Each pattern's support, and whether it meets all its targets. The arithmetic is exact.
+SET LOCAL enable_nestloop = off;
+WITH {fragment.recount_itemsets}, counts AS MATERIALIZED (
+    SELECT items, coalesce(support, 0)::numeric AS support
+    FROM itemsets LEFT JOIN (SELECT * FROM {recounts} WHERE dimension = 0) AS r USING (items)
 ), seen AS (
-    SELECT count(*)::numeric AS n FROM (SELECT FROM {upcoming} AS r GROUP BY {key}) AS transactions
+    SELECT support::numeric AS n FROM {recounts} WHERE dimension = 0 AND cardinality(items) = 0
 ), at_chance AS (
     SELECT DISTINCT pattern
     FROM chance JOIN counts whole USING (items)
@@ -62,15 +95,19 @@ ORDER BY pattern;
 RESET enable_nestloop;
 
 -- name: gather_cuts
--- Each transaction to come, with its restrictive items and its cut in each dimension. The
--- key_table has this night's new transactions.
+-- Each transaction, with its restrictive items and its cut in each dimension. The key_table has this
+-- night's new transactions. Stretches of the key's order can only be told in the whole release.
+DROP TABLE IF EXISTS {tmp.divided};
 SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
 SELECT coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
-       ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
-             ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text,
-             bool_or(is_new)::text]
-       {and_cuts} AS cuts
+       CASE WHEN %(is_whole)s
+            THEN ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
+                       ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text,
+                       bool_or(is_new)::text]
+            ELSE ARRAY[NULL, NULL, CASE WHEN bool_or(is_new) THEN 'true' END] END
+       {and_cuts} AS cuts,
+       %(is_whole)s OR bool_or(is_new) AS is_judged
 FROM (SELECT u.*, n.key_1 IS NOT NULL AS is_new
       FROM {upcoming} AS u LEFT JOIN {key_table} AS n ON {n.key = u.key}) AS t
 LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, number)
@@ -78,23 +115,42 @@ LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, numb
 GROUP BY {key};
 RESET enable_hashagg;
 
--- name: judge_cuts
--- The patterns with a chance target that are far from chance in some cut, whichever item is set
--- against the rest.
+-- name: add_cuts
 SET LOCAL enable_nestloop = off;
 WITH {fragment.recount_itemsets}, cells AS MATERIALIZED (
     SELECT * FROM (
         SELECT items, generate_subscripts(cuts, 1) AS dimension, unnest(cuts) AS cut, times
         FROM (SELECT items, cuts, count(*) AS times FROM {tmp.divided} GROUP BY items, cuts) AS d
     ) AS c WHERE cut IS NOT NULL
-), sizes AS (
-    SELECT dimension, cut, sum(times)::float8 AS n FROM cells GROUP BY dimension, cut
+)
+INSERT INTO {recounts} AS r
+SELECT dimension, cut, ARRAY[]::integer[], %(sign)s * sum(times) FROM cells GROUP BY dimension, cut
+UNION ALL
+SELECT dimension, cut, i.items, %(sign)s * sum(times)
+FROM (SELECT *, unnest(items) AS rarest, generate_subscripts(items, 1) AS place FROM cells) b
+JOIN itemsets i USING (rarest)
+WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+GROUP BY i.items, dimension, cut
+ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded.support;
+RESET enable_nestloop;
+
+-- name: forget_tonight
+DELETE FROM {recounts} WHERE dimension BETWEEN 1 AND 3;
+
+-- name: judge_cuts
+-- The patterns with a chance target that are far from chance in some cut, whichever item is set
+-- against the rest.
+SET LOCAL enable_nestloop = off;
+WITH {fragment.recount_itemsets}, judged AS (
+    SELECT DISTINCT generate_subscripts(cuts, 1) AS dimension, unnest(cuts) AS cut
+    FROM (SELECT DISTINCT cuts FROM {tmp.divided} WHERE is_judged) AS d
 ), held AS MATERIALIZED (
-    SELECT i.items, dimension, cut, sum(times)::float8 AS support
-    FROM (SELECT *, unnest(items) AS rarest, generate_subscripts(items, 1) AS place FROM cells) b
-    JOIN itemsets i USING (rarest)
-    WHERE b.items @> i.items AND place = array_position(b.items, rarest)
-    GROUP BY i.items, dimension, cut
+    SELECT items, dimension, r.cut, support::float8
+    FROM judged j, LATERAL (SELECT items, cut, support FROM {recounts} r
+                            WHERE r.dimension = j.dimension AND r.cut = j.cut COLLATE "C" OFFSET 0) r
+    WHERE support > 0
+), sizes AS (
+    SELECT dimension, cut, support AS n FROM held WHERE cardinality(items) = 0
 ), compared AS (
     SELECT pattern, y, cardinality(chance.items) AS length, coalesce(whole.support, 0) AS observed,
            one.support * rest.support / n AS expected,

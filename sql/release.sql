@@ -2,11 +2,11 @@
 
 -- name: stage
 -- Step 3 sets aside every transaction but these: those with a new victim, those with a row that may
--- come back, and those that have changed in the source.
+-- come back, and those that have changed in the source or have joined the working set.
 CREATE UNLOGGED TABLE {tmp.touched} AS
 SELECT {key} FROM {tmp.victims} WHERE new
 UNION SELECT {key} FROM {tmp.known} WHERE in_source
-UNION SELECT {key} FROM {pending}
+UNION SELECT {key} FROM {tmp.working}
 ORDER BY {key};
 ANALYZE {tmp.touched};
 -- Step 4 deletes the victims, from a copy of those transactions. Deleted in the release itself, they

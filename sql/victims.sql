@@ -1,7 +1,8 @@
--- The scratch table "victims" holds every row of the loaded source that must not be released: first
+-- The scratch table "victims" holds every row of the working set that must not be released: first
 -- those in the ledger, then those that this run chooses.
 
 -- name: create
+DROP TABLE IF EXISTS {tmp.victims}, {tmp.known};
 CREATE UNLOGGED TABLE {tmp.victims} (
     {key_columns},
     item_id integer,
@@ -16,59 +17,56 @@ ANALYZE {tmp.known};
 
 -- name: recall
 INSERT INTO {tmp.victims}
-SELECT {key}, item_id, false, false, true FROM {ledger} v
+SELECT {key}, item_id, false, false, true FROM {rows} AS v
 WHERE NOT retracted AND EXISTS (
     SELECT FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0);
 -- A victim that comes back under another of its names is the same victim.
 INSERT INTO {tmp.victims}
 SELECT DISTINCT {v.key}, other_id, false, false
-FROM {ledger} v
+FROM {rows} AS v
 JOIN unnest(%(item_ids)s::integer[], %(other_ids)s::integer[], %(others)s::text[])
     AS synonyms (item_id, other_id, other) USING (item_id)
-JOIN {transaction_items} t ON {t.key = v.key} AND t.item_id = other_id
 WHERE NOT retracted
-  AND NOT EXISTS (SELECT FROM {ledger} l WHERE {l.key = v.key} AND l.item_id = other_id)
+  AND EXISTS (SELECT FROM {transaction_items} t
+              WHERE {t.key = v.key} AND t.item_id = other_id OFFSET 0)
+  AND NOT EXISTS (SELECT FROM {ledger} l WHERE {l.key = v.key} AND l.item_id = other_id OFFSET 0)
   AND NOT EXISTS (SELECT FROM {release} r
-                  WHERE {r.key = v.key} AND r.item::text COLLATE "C" = other);
+                  WHERE {r.key = v.key} AND r.item::text COLLATE "C" = other OFFSET 0);
 ANALYZE {tmp.victims};
 INSERT INTO {tmp.known}
 SELECT {key}, item_id, EXISTS (
     SELECT FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0)
-FROM {ledger} v WHERE retracted;
+FROM {rows} AS v WHERE retracted;
 ANALYZE {tmp.known};
 
 -- name: earlier
 -- The ledger's rows in sensitive transactions: whether each is known, and is in the source.
-SELECT item_id, known, in_source, array_send(array_agg(rank))
+SELECT item_id, known, in_source, string_agg(int4send(rank), '')
 FROM (SELECT {key}, item_id, false AS known, true AS in_source FROM {tmp.victims}
       UNION ALL SELECT {key}, item_id, true, in_source FROM {tmp.known}) AS v
-JOIN {sensitive_transactions} s ON {s.key = v.key}
-GROUP BY item_id, known, in_source;
+JOIN {tmp.found} s ON {s.key = v.key}
+GROUP BY item_id, known, in_source, rank >> 20;
 
 -- name: unpublished
 -- The restrictive rows of sensitive transactions that the release does not have in any spelling. In
 -- a transaction that is not pending, every row is either published or in the ledger.
-SELECT item_id, array_send(array_agg(rank))
-FROM (SELECT rank, {s.key} FROM {sensitive_transactions} s
+SELECT item_id, string_agg(int4send(rank), '')
+FROM (SELECT rank, {s.key} FROM {tmp.found} s
       JOIN {pending} p ON {p.key = s.key} OFFSET 0) AS s
 CROSS JOIN LATERAL (SELECT item_id FROM {transaction_items} t WHERE {t.key = s.key} OFFSET 0) AS t
-JOIN {tmp.restrictive} r USING (item_id)
+JOIN {restrictive} r USING (item_id)
 WHERE NOT EXISTS (
     SELECT FROM (SELECT item::text COLLATE "C" AS name FROM {release} p
                  WHERE {p.key = s.key} OFFSET 0) AS p
     WHERE p.name = ANY (r.spellings))
-GROUP BY item_id;
+GROUP BY item_id, rank >> 20;
 
 -- name: emptied
 -- Transactions of which a reader would have no row: in the release alone, or in all copies.
 SELECT count(*)
 FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims} GROUP BY {key}) v
-JOIN {transactions} t ON {t.key = v.key}
-WHERE gone = size
+WHERE gone = (SELECT size FROM {transactions} t WHERE {t.key = v.key})
   AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE %(all_copies)s AND {k.key = v.key});
-
--- name: any
-SELECT EXISTS (SELECT FROM {tmp.victims});
 
 -- name: any_absent
 SELECT EXISTS (SELECT FROM {tmp.known} WHERE NOT in_source);
@@ -78,7 +76,7 @@ INSERT INTO {tmp.victims}
 SELECT {key}, item_id, retracted = 1, new = 1
 FROM unnest(%(ranks)s::integer[], %(item_ids)s::integer[], %(retracted)s::integer[],
             %(new)s::integer[]) AS chosen (rank, item_id, retracted, new)
-JOIN {sensitive_transactions} USING (rank);
+JOIN {tmp.found} USING (rank);
 ANALYZE {tmp.victims};
 
 -- name: add_elsewhere
@@ -88,14 +86,13 @@ SELECT DISTINCT {n.key}, item_id, false, true
 FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
 JOIN {fragment.numbered} AS n USING (number)
 CROSS JOIN LATERAL (SELECT item_id FROM {transaction_items} t WHERE {t.key = n.key} OFFSET 0) AS t
-JOIN {tmp.restrictive} r USING (item_id, item)
+JOIN {restrictive} r USING (item_id, item)
 WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = n.key} AND v.item_id = r.item_id);
 ANALYZE {tmp.victims};
 
--- name: by_item
-SELECT name, count(*), count(*) FILTER (WHERE new), count(*) FILTER (WHERE new AND retracted)
-FROM {fragment.victims} AS v JOIN {items} USING (item_id)
-GROUP BY name ORDER BY count(*) DESC, name;
+-- name: new_by_item
+SELECT name, count(*), count(*) FILTER (WHERE retracted)
+FROM {tmp.victims} JOIN {items} USING (item_id) WHERE new GROUP BY name;
 
 -- name: sample_lines
 -- Whole transactions, from the start of the key's order.

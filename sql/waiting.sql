@@ -19,24 +19,28 @@ DELETE FROM {waiting};
 -- name: find
 INSERT INTO {waiting}
 SELECT {key}, item_id FROM {rows} AS t
-WHERE item_id = ANY (%(unlisted)s::integer[])
-  AND NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key} AND v.item_id = t.item_id)
-  AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE {k.key = t.key} AND k.item_id = t.item_id);
+WHERE item_id = ANY (%(unlisted)s::integer[]);
 ANALYZE {waiting};
 
--- name: spare_published
+-- name: spare_settled
+-- Rows that an earlier run has published or deleted.
 DELETE FROM {waiting} w USING {pending} p, {items} i
 WHERE {p.key = w.key} AND i.item_id = w.item_id
-  AND EXISTS (SELECT FROM {release} r
-              WHERE {r.key = w.key} AND r.item::text COLLATE "C" = i.name OFFSET 0);
+  AND (EXISTS (SELECT FROM {release} r
+               WHERE {r.key = w.key} AND r.item::text COLLATE "C" = i.name OFFSET 0)
+       OR EXISTS (SELECT FROM {ledger} l WHERE {l.key = w.key} AND l.item_id = w.item_id OFFSET 0));
 
 -- name: make_pending
 -- For a new ledger, which would otherwise copy their transactions as they are.
 INSERT INTO {pending} SELECT DISTINCT {key} FROM {waiting} ON CONFLICT DO NOTHING;
 
--- name: withhold
--- To the planner they are like earlier victims. Returns the rows of each item.
-INSERT INTO {tmp.victims} SELECT {key}, item_id, false, false, false, true FROM {waiting};
-ANALYZE {tmp.victims};
+-- name: by_item
 SELECT name, count(*) FROM {waiting} JOIN {items} USING (item_id)
 GROUP BY name ORDER BY count(*) DESC, name;
+
+-- name: withhold
+-- To the planner they are like earlier victims.
+INSERT INTO {tmp.victims}
+SELECT {key}, item_id, false, false, false, true FROM {rows} AS w
+WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = w.key} AND v.item_id = w.item_id);
+ANALYZE {tmp.victims};

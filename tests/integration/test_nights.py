@@ -169,6 +169,36 @@ class Shop:
         self.check_choice(release, victims)
         self.known, self.released = merged, release
         self.hidden |= victims - known
+        self.check_totals(summary)
+
+    def check_totals(self, summary):
+        """What the runs have kept up from night to night is what a full count gives."""
+        if self.draw.random() < 0.6:
+            return
+        kept, full = self.totals(), self.job.run(full=True)
+        assert not full.removed
+        if full.inserted:  # rows that had been taken back have found room
+            self.released = self.release()
+            assert self.released <= self.known
+            return
+        assert self.totals() == kept
+        assert (full.victims, full.sanitization_rate) == (
+            summary.victims,
+            summary.sanitization_rate,
+        )
+        supports = [
+            [(p.support_before, p.support_after) for p in s.patterns] for s in (full, summary)
+        ]
+        assert supports[0] == supports[1]
+
+    def totals(self):
+        names = "sensitive_transactions", "pattern_transactions", "item_transactions", "victims"
+        queries = [f"TABLE {self.job.private(name)}" for name in names]
+        queries.append(f"SELECT * FROM {self.job.private('recounts')} WHERE support <> 0")
+        queries.append(
+            f"SELECT items, in_all_copies FROM {self.job.private('itemsets')} WHERE items <> '{{}}'"
+        )
+        return [sorted(self.job.database.query(query)) for query in queries]
 
     def check_choice(self, release, victims):
         for row in victims & self.known:  # taken back, and still needed gone

@@ -1,11 +1,11 @@
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 from pgveil import GuaranteeError
 from pgveil.dataset import lookups
-from pgveil.dataset.planner_inputs import LookupArrays
 from pgveil.hiding.planner import decide as planner
 from pgveil.hiding.strategies.registry import STRATEGIES, Strategy
 from pgveil.hiding.victims import Victims
@@ -93,18 +93,18 @@ def test_repeated_lines_count_once(job):
 @pytest.mark.parametrize(
     "sabotage",
     [
-        "DELETE FROM {tmp.itemsets} WHERE pattern = 1",
-        "UPDATE {tmp.itemsets} SET anchor = -1 WHERE pattern = 1",
-        "UPDATE {tmp.itemsets} SET items = items || 0 WHERE pattern = 1",
-        "UPDATE {tmp.restrictive} SET is_anchor = false",
-        "DELETE FROM {tmp.restrictive} WHERE item = 2",
+        "DELETE FROM {itemsets} WHERE pattern = 1",
+        "UPDATE {itemsets} SET anchor = -1 WHERE pattern = 1",
+        "UPDATE {itemsets} SET items = items || 0 WHERE pattern = 1",
+        "UPDATE {restrictive} SET is_anchor = false",
+        "DELETE FROM {restrictive} WHERE item = 2",
     ],
 )
 def test_lookups_that_miss_a_pattern_do_not_blind_the_recount(job, monkeypatch, sabotage):
     install = lookups.install
 
-    def install_wrongly(items):
-        install(items)
+    def install_wrongly(items, counts):
+        install(items, counts)
         statement = re.sub("{(.*?)}", lambda f: items.dataset.field(f[1]).as_string(), sabotage)
         items.dataset.connection.execute(statement)
 
@@ -114,6 +114,6 @@ def test_lookups_that_miss_a_pattern_do_not_blind_the_recount(job, monkeypatch, 
 
 
 def test_wrong_counts_for_the_planner_do_not_blind_the_recount(job, monkeypatch):
-    monkeypatch.setattr(LookupArrays, "_count", lambda *_: {(0,): 16, (1,): 16})
+    monkeypatch.setattr(lookups, "count", lambda *_: Counter({(0,): 16, (1,): 16}))
     with pytest.raises(GuaranteeError):
         job.baskets(TOGETHER).hide("AB", below="chance").run()

@@ -52,6 +52,7 @@ def test_no_join_compares_keys_with_a_plain_operator():
 
 
 def test_the_recount_shares_no_table_with_the_lookups():
-    texts = [text for name, text in STATEMENTS.items() if "recount" in name]
-    scratch = {field for text in texts for field in FIELD.findall(text) if field[:4] == "tmp."}
-    assert scratch == {"tmp.recounted", "tmp.divided"}
+    texts = [text for name, text in STATEMENTS.items() if re.match(r"(fragment.)?recount", name)]
+    used = {field for text in texts for field in FIELD.findall(text)}
+    tables = {field for field in used if field[:4] == "tmp." or field in fields.TABLES}
+    assert tables == {"tmp.recounted", "tmp.divided", "recounts", "items"}

@@ -44,10 +44,18 @@ def recall(summary: Summary, saved: dict[str, Any]) -> None:
         for g in saved.get("groups", ())
     ]
     summary.wait_for(saved.get("waiting", {}))
-    summary.victims = [
+    summary.victims = victims(saved)
+
+
+def victims(saved: dict[str, Any]) -> list[ItemEffect]:
+    return [
         ItemEffect(v["label"], v["item"], v["deletions"], v["lines"], v["sums"])
         for v in saved["victims"]
     ]
+
+
+def source_supports(saved: dict[str, Any]) -> list[int]:
+    return [pattern["support_before"] for pattern in saved["patterns"]]
 
 
 def _pattern(saved: dict[str, Any]) -> PatternEffect:

@@ -1,5 +1,7 @@
 """Whole transactions as arrays, for mining. Items are numbered by name, so results repeat."""
 
+import math
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,17 +13,19 @@ from psycopg.sql import Composable
 
 from pgveil.database.statements import Statements
 from pgveil.dataset.items import Items
-from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.dataset.subset import Subset
+from pgveil.hiding.chance.inputs import ChanceInputs, Unsampled
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.members import Members
 from pgveil.hiding.planner.result import Decision
-from pgveil.mining.arrays import Mask, Numbers, joined, offsets
+from pgveil.mining.arrays import Integers, Mask, Numbers, find, joined, offsets
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.cuts import Dimension
 from pgveil.mining.groups import Groups
 from pgveil.mining.roll_up import RollUp
 from pgveil.policy import Share, Threshold
 
+_LEAST_IN_SAMPLE = 20  # a rarer itemset's support says too little, and there are too many
 _FETCHED = 50_000  # transactions at a time
 
 Unpacker = Callable[[Sequence[bytes]], tuple[Iterable[int], Numbers]]
@@ -44,16 +48,22 @@ class SourceBaskets:
     def groups(self) -> Groups:
         return self.roll_up.members(self.items)
 
-    def less(self, decision: Decision) -> Baskets:
-        """What the release would hold."""
-        victims = decision.by_basket(self.transactions)
-        return self.groups.taken_from(self.remaining, victims.transactions, victims.items)
+    def less(self, decision: Decision, places: Integers) -> Baskets:
+        """What the release would hold. `places` are those of the baskets that the planner saw."""
+        victims = decision.by_basket(places.searchsorted(self.transactions).astype(np.int32))
+        return self.groups.taken_from(self.remaining, places[victims.transactions], victims.items)
 
-    def mining_inputs(self, threshold: Threshold) -> MiningInputs:
-        least, is_share = threshold.among(len(self.source)), isinstance(threshold, Share)
+    def mining_inputs(self, threshold: Threshold, transactions: int) -> MiningInputs:
+        """These baskets may be a sample of so many transactions."""
+        least = math.ceil(threshold.among(transactions) * len(self.source) / transactions)
+        is_sample = len(self.source) < transactions
+        least = max(least, _LEAST_IN_SAMPLE * is_sample)
+        is_share = is_sample or isinstance(threshold, Share)
         return MiningInputs(self.remaining, least, self.transactions, self.groups, is_share)
 
-    def chance_inputs(self, is_new: Mask, dimensions: list[Dimension]) -> ChanceInputs:
+    def chance_inputs(
+        self, is_new: Mask, dimensions: list[Dimension], unsampled: Unsampled | None
+    ) -> ChanceInputs:
         source = self.roll_up(self.source)
         return ChanceInputs(
             source,
@@ -64,6 +74,7 @@ class SourceBaskets:
             self.remaining.sizes,
             is_new,
             dimensions,
+            unsampled,
         )
 
 
@@ -123,7 +134,13 @@ class BasketBuilder:
 def read_source(dataset: Statements) -> tuple[Baskets, list[str]]:
     names = dataset.column("baskets.names")
     numbering = _ItemNumbers(names, {})
-    return _read(dataset, "baskets.source_only", numbering, numbering.from_ids(names))
+    return _read(
+        dataset,
+        "baskets.source_only",
+        numbering,
+        numbering.from_ids(names),
+        rows=dataset.field("transaction_items"),
+    )
 
 
 def read_release(view: Statements) -> tuple[Baskets, list[str]]:
@@ -132,26 +149,26 @@ def read_release(view: Statements) -> tuple[Baskets, list[str]]:
     return _read(view, "baskets.release_only", numbering, numbering.from_names(names))
 
 
-def read_with_victims(items: Items) -> SourceBaskets:
+def read_with_victims(items: Items, subset: Subset) -> SourceBaskets:
     dataset, names = items.dataset, list(items.ids)
     aliases = {name: usual for usual, own in items.members.items() for name in (usual, *own)}
     numbering = _ItemNumbers(names, aliases)
     roll_up = items.roll_up(numbering.names)
     unpack, count = numbering.from_ids(names), len(numbering.names)
-    whole, left_over = BasketBuilder(), BasketBuilder()
-    has_victims = dataset.value("victims.any")
-    parts = []
-    for old, new, rank in fetch_columns(dataset, "baskets.source_with_victims"):
-        whole.add(*unpack(old))
-        if has_victims:
-            left_over.add(*unpack([a if b is None else b for a, b in zip(old, new, strict=True)]))
-        parts.append(np.array(rank, dtype=np.int32))
-    ranks = np.concatenate(parts)
+    whole, left_over, parts = BasketBuilder(), BasketBuilder(), []
+    tables = {"rows": subset.of("transaction_items"), "table": subset.of("victims")}
+    for held, withheld, rank in fetch_columns(dataset, "baskets.source_with_victims", **tables):
+        whole.add(*unpack(held))
+        left_over.add(
+            *unpack([_less(*pair) for pair in zip(held, withheld, strict=True) if pair[1]])
+        )
+        parts.append(np.array([rank, list(map(bool, withheld))], dtype=np.int32))
+    ranks, has_victims = np.hstack(parts)
     sensitive = np.flatnonzero(ranks >= 0).astype(np.int32)
     source = whole.baskets(count)
     return SourceBaskets(
         source,
-        left_over.baskets(count) if has_victims else source,
+        _replaced(source, np.flatnonzero(has_victims), left_over.baskets(count)),
         numbering.names,
         sensitive[np.argsort(ranks[sensitive])],
         roll_up,
@@ -160,11 +177,29 @@ def read_with_victims(items: Items) -> SourceBaskets:
     )
 
 
+def _less(held: bytes, withheld: bytes) -> bytes:
+    gone = set(array("i", withheld))
+    return array("i", [item for item in array("i", held) if item not in gone]).tobytes()
+
+
+def _replaced(source: Baskets, numbers: Integers, left: Baskets) -> Baskets:
+    """An item stays if any of its spellings does."""
+    if not len(numbers):
+        return source
+    before = source.select(numbers)
+    gone = find(left.row_keys(), before.row_keys()) < 0
+    return source.without(numbers.repeat(before.sizes)[gone], before.items[gone])
+
+
 def _read(
-    reader: Statements, statement: str, numbering: _ItemNumbers, unpack: Unpacker
+    reader: Statements,
+    statement: str,
+    numbering: _ItemNumbers,
+    unpack: Unpacker,
+    **fields: Composable,
 ) -> tuple[Baskets, list[str]]:
     builder = BasketBuilder()
-    for (packed,) in fetch_columns(reader, statement):
+    for (packed,) in fetch_columns(reader, statement, **fields):
         builder.add(*unpack(packed))
     return builder.baskets(len(numbering.names)), numbering.names
 

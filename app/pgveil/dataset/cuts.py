@@ -1,29 +1,34 @@
 """The cuts into which a reader could divide the source's transactions, as arrays."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.dataset import slices
 from pgveil.dataset.dataset import Dataset
-from pgveil.mining.arrays import Mask
+from pgveil.dataset.subset import Subset
+from pgveil.mining.arrays import Integers, Mask
 from pgveil.mining.cuts import Dimension, by_column
+from pgveil.policy import Itemset
 from pgveil.shape import Column
 from pgveil.slice import Slice
 
+_FIRST = 4  # the recount's lower dimensions are the whole, two of stretches, and the night
 _DATES = ("date", "timestamp")
 
 Survey = dict[Column, tuple[bool, bool]]
 """For each released column, whether it is constant within transactions, and mostly positive."""
 
 
-def new_transactions(dataset: Dataset, count: int, *, has_ledger: bool) -> Mask:
-    is_new = np.full(count, not has_ledger)
-    if has_ledger:
-        is_new[np.frombuffer(dataset.value("cuts.new_transactions"), ">i4")] = True
-    return is_new
+def among(subset: Subset, count: int, keys: Composable) -> Mask:
+    """For each of the subset's transactions, whether a relation has its key."""
+    (packed,) = subset.dataset.row("cuts.numbers", table=subset.of("transactions"), key_table=keys)
+    found = np.zeros(count, np.bool_)
+    found[np.frombuffer(packed, ">i4")] = True
+    return found
 
 
 def survey_columns(dataset: Dataset, lines: Composable) -> Survey:
@@ -43,26 +48,67 @@ def cut_columns(dataset: Dataset, survey: Survey | None = None) -> list[tuple[Id
     ]
 
 
-def read_dimensions(dataset: Dataset, count: int, parts: Iterable[Slice]) -> list[Dimension]:
-    columns = cut_columns(dataset)
-    found = [one for pair in columns for one in _read(dataset, count, *pair)]
-    names = {column.name for _, column in (*columns, *dataset.shape.stored_keys)}
-    found += [_of(dataset, count, part) for part in parts if part.where and names >= {*part.where}]
-    return [dimension for dimension in found if len(dimension.labels) > 1]
+@dataclass(frozen=True)
+class Cuts:
+    """What divides a job's transactions, besides the key's order and the nights."""
+
+    dataset: Dataset
+    columns: list[tuple[Identifier, Column]]
+    slices: list[Slice]  # cuts that are each within noise can add up to a slice that is not
+
+    @classmethod
+    def of(cls, dataset: Dataset, slices: Iterable[Slice]) -> "Cuts":
+        columns = cut_columns(dataset)
+        names = {column.name for _, column in (*columns, *dataset.shape.stored_keys)}
+        return cls(dataset, columns, [one for one in slices if one.where and names >= {*one.where}])
+
+    def as_json(self) -> list[object]:
+        return [*(column.name for _, column in self.columns), *(one.where for one in self.slices)]
+
+    def expressions(self) -> Iterator[Composable]:
+        """For each column and then each slice, an aggregate: a transaction's two cuts, as texts."""
+        for stored, _ in self.columns:
+            text = self.dataset.compose("fragment.least_text", column=stored)
+            yield self.dataset.compose("fragment.cuts_of_column", text=text)
+        for part in self.slices:
+            yield self.dataset.compose("fragment.cuts_of_slice", conditions=self._where(part))
+
+    def dimensions(self, subset: Subset, count: int) -> dict[int, Dimension]:
+        """By their numbers in the recount."""
+        found = [_read(subset, count, *pair) for pair in self.columns]
+        found += [[self._of_slice(subset, count, part)] for part in self.slices]
+        return {
+            _FIRST + 2 * place + second: dimension
+            for place, pair in enumerate(found)
+            for second, dimension in enumerate(pair)
+            if len(dimension.labels) > 1 or not subset.is_whole
+        }
+
+    def recounted(self, number: int, labels: Sequence[str]) -> dict[Itemset, Integers]:
+        """The supports that the recount has for each of a dimension's cuts."""
+        places = {label: place for place, label in enumerate(labels)}
+        found: dict[Itemset, Integers] = defaultdict(lambda: np.zeros(len(labels), np.int64))
+        wanted = {"dimension": number, "cuts": list(places)}
+        for cut, items, support in self.dataset.execute("cuts.recounted", wanted):
+            found[tuple(items)][places[cut]] = support
+        return found
+
+    def _where(self, part: Slice) -> Composable:
+        return SQL(" AND ").join(slices.where(self.dataset, part))
+
+    def _of_slice(self, subset: Subset, count: int, part: Slice) -> Dimension:
+        fields = {"conditions": self._where(part), "table": subset.of("transactions")}
+        cuts = np.zeros(count, np.int32)
+        cuts[np.frombuffer(self.dataset.row("slice.cut", **fields)[0], ">i4")] = 1
+        return Dimension(f'the slice of "{part.partner}"', cuts, ["false", "true"])
 
 
-def _of(dataset: Dataset, count: int, part: Slice) -> Dimension:
-    """Cuts that are each within noise can add up to a slice that is not."""
-    conditions = SQL(" AND ").join(slices.where(dataset, part))
-    cuts = np.zeros(count, np.int32)
-    cuts[np.frombuffer(dataset.row("slice.cut", conditions=conditions)[0], ">i4")] = 1
-    return Dimension(f'the slice of "{part.partner}"', cuts, ["outside", "inside"])
-
-
-def _read(dataset: Dataset, count: int, stored: Identifier, column: Column) -> list[Dimension]:
+def _read(subset: Subset, count: int, stored: Identifier, column: Column) -> list[Dimension]:
+    dataset = subset.dataset
     is_key = (stored, column) in dataset.shape.stored_keys
     statement = "cuts.by_key_column" if is_key else "cuts.by_released_column"
-    values, packed = zip(*dataset.execute(statement, column=stored), strict=True)
+    fields = {"column": stored, "table": subset.of("transactions"), "rows": subset.of("lines")}
+    values, packed = zip(*dataset.execute(statement, **fields), strict=True)
     places = np.empty(count, np.int32)
     sizes = np.fromiter(map(len, packed), np.int64) // 4
     places[np.frombuffer(b"".join(packed), ">i4")] = np.arange(len(values)).repeat(sizes)

@@ -10,11 +10,22 @@ from pgveil.shape import Column, Shape
 TABLES = (
     *("items", "transactions", "transaction_items", "lines", "pending", "waiting"),
     *("sensitive_transactions", "pattern_transactions", "item_transactions"),
+    *("victims", "restrictive", "itemsets", "recounts"),
     *("ledger", "departed", "release"),
 )
 SCRATCH_TABLES = (
     *("spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
-    *("rewritten", "restrictive", "itemsets", "victims", "known", "candidates", "found", "counted"),
+    *(
+        "rewritten",
+        "working",
+        "joining",
+        "sample",
+        "victims",
+        "known",
+        "candidates",
+        "found",
+        "counted",
+    ),
     *("touched", "staged", "recounted", "divided", "differing", "sliced"),
 )
 INDEXES = ("lines_by_row", "release_by_row", "release_by_item")
@@ -22,6 +33,7 @@ INDEXES = ("lines_by_row", "release_by_row", "release_by_item")
 COLUMNS: dict[str, Callable[[Shape], Composable]] = {
     "key": lambda shape: listed(map(Identifier, shape.stored_key)),
     "key_columns": lambda shape: listed(c + SQL(" NOT NULL") for c in _declared(shape.stored_keys)),
+    "key_descending": lambda s: listed(Identifier(name) + SQL(" DESC") for name in s.stored_key),
     "key_list": lambda shape: Literal(", ".join(shape.stored_key)),
     "key_texts": lambda shape: listed(_key_text(*pair) for pair in shape.stored_keys),
     "item_type": lambda shape: SQL(shape.item.type),

@@ -2,10 +2,13 @@
 
 from pgveil.catalogue.releases import ReleaseRecord, published_views
 from pgveil.catalogue.schema import releases
+from pgveil.dataset import lookups
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
+from pgveil.dataset.subset import Subset
 
 TABLES = ("ledger", "departed", "release")
+_LOOKUPS = "sensitive_transactions", "pattern_transactions", "item_transactions", "victims"
 
 
 def create(dataset: Dataset) -> None:
@@ -14,26 +17,32 @@ def create(dataset: Dataset) -> None:
         dataset.execute("ledger.create_departed")
 
 
-def recall(items: Items, last: ReleaseRecord) -> int:
-    """Follow the rows that have come back or left, then fill the scratch tables of earlier victims.
-
-    Return the number of published rows that have left.
-    """
-    dataset, run, pairs = items.dataset, {"run": last.run_id}, items.synonyms()
-    dataset.execute("ledger.recall_returned", run | {"unlisted": items.unlisted})
+def follow_source(dataset: Dataset, last: ReleaseRecord) -> int:
+    """Follow the rows that have come back or left. Count the published ones that have left."""
+    run = {"run": last.run_id}
+    dataset.execute("ledger.recall_returned", run)
     leaving = int(dataset.value("ledger.remember_leaving", run))
     dataset.execute("ledger.analyze")
+    return leaving
+
+
+def recall(items: Items, working: Subset) -> None:
+    """Fill the scratch tables of earlier victims."""
+    pairs = items.synonyms()
     synonyms = {
         "item_ids": [items.ids[one] for one, _ in pairs],
         "other_ids": [items.ids[other] for _, other in pairs],
         "others": [other for _, other in pairs],
     }
-    dataset.execute("victims.recall", synonyms)
-    return leaving
+    items.dataset.execute("victims.recall", synonyms, rows=working.of("ledger"))
 
 
 def purge(dataset: Dataset, days: int) -> tuple[int, int]:
     """Forget the transactions that left so many days ago or more. Count them and their victims."""
+    lookups.forget_departed(dataset, days)
+    if dataset.execute("ledger.purge_pending").rowcount:  # the totals could no longer follow them
+        dataset.execute("working.forget_all")
+        dataset.execute("lookup.clear_inputs")
     transactions, victims, rows = dataset.row("ledger.purge", {"days": days})
     dataset.job.update(releases, ledger_size=releases.c.ledger_size - rows)
     dataset.job.session.retry_ddl("purge the ledger", lambda: _renew_statistics(dataset))
@@ -41,7 +50,7 @@ def purge(dataset: Dataset, days: int) -> tuple[int, int]:
 
 
 def _renew_statistics(dataset: Dataset) -> None:
-    for table in map(dataset.table, ("ledger", "pending", "waiting", "sensitive_transactions")):
+    for table in map(dataset.table, ("ledger", "pending", "waiting", *_LOOKUPS)):
         for name, column in dataset.shape.stored_keys:
             dataset.execute(
                 "ledger.clear_statistics", table=table, column=name, declaration=column.declaration

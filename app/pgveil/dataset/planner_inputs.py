@@ -1,5 +1,7 @@
 """From the lookup tables to arrays for the planner, and from its decision back to rows."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -7,12 +9,15 @@ from functools import cached_property, reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from pgveil.dataset import lookups
 from pgveil.dataset.items import Items
+from pgveil.dataset.subset import Subset
+from pgveil.dataset.working_set import Outside
 from pgveil.hiding.members import Members
 from pgveil.hiding.planner.inputs import KNOWN, RELEASABLE, PlannerInputs, RowState, ScopeCounts
 from pgveil.hiding.planner.result import Decision
 from pgveil.hiding.victims import Victims
-from pgveil.mining.arrays import Numbers, find, inverted, joined
+from pgveil.mining.arrays import Integers, Numbers, find, inverted, joined
 from pgveil.mining.groups import Groups
 from pgveil.policy import Chance, Itemset, Share
 
@@ -39,14 +44,15 @@ class Holders:
 class LookupArrays:
     """`has_ledger` is False where the run starts a new one."""
 
-    def __init__(self, items: Items, *, has_ledger: bool) -> None:
+    def __init__(self, items: Items, working: Subset, *, has_ledger: bool) -> None:
         self._items, self._dataset, self._policy = items, items.dataset, items.named.policy
-        self._has_ledger = has_ledger
-        self._sizes = _integers(self._dataset.value("lookup.sizes"))
+        self._working = working
+        self._sizes = joined(_integers(part) for _, part in self._dataset.execute("lookup.sizes"))
+        self._by_pattern = _rising(self._dataset.execute("lookup.pattern_holders"))
         state = RowState.PUBLISHED if has_ledger else RowState.NEW
         self._by_id = {
-            item_id: Holders.all(_integers(ranks), state)
-            for item_id, ranks in self._dataset.execute("lookup.item_holders")
+            item_id: Holders.all(ranks, state)
+            for item_id, ranks in _rising(self._dataset.execute("lookup.item_holders")).items()
         }
         self._not_restrictive: list[Holders] = []  # the ledger's rows of other items
         if has_ledger:
@@ -55,7 +61,7 @@ class LookupArrays:
             [item_id for name in spellings if (item_id := items.ids[name]) in self._by_id]
             for spellings in items.members.values()
         ]
-        nobody = [Holders.all(_integers(None), RowState.NEW)]
+        nobody = [Holders.all(_integers(b""), RowState.NEW)]
         spelt = ([self._by_id[item_id] for item_id in ids] for ids in self._ids)
         self._by_member = [reduce(Holders.__or__, holders or nobody) for holders in spelt]
         self._states = np.concatenate([one.states for one in self._by_member + nobody])
@@ -73,25 +79,27 @@ class LookupArrays:
             items.sensitivities(names),
         )
 
-    def planner_inputs(self, transactions: int) -> PlannerInputs:
+    def planner_inputs(self, outside: Outside) -> PlannerInputs:
         dataset, policy = self._dataset, self._policy
-        sent = dict(dataset.execute("lookup.pattern_holders").fetchall())
+        (transactions,) = dataset.row(
+            "lookup.count_transactions", table=self._working.of("transactions")
+        )
         release = all_copies = self._counts(transactions, all_copies=False)
         if dataset.value("victims.any_absent"):
             all_copies = self._counts(transactions, all_copies=True)
         return PlannerInputs(
             replace(policy, sensitivities=tuple(map(self._sensitivity, policy.items))),
-            pattern_holders=[_integers(sent.get(number)) for number in range(len(policy.patterns))],
+            pattern_holders=[self._by_pattern[number] for number in range(len(policy.patterns))],
             members=self._members,
             states=self._states,
             item_supports=np.array(self._items.policy_supports, np.int32),
             sizes=self._sizes,
-            release=release,
-            all_copies=self._with_departed(all_copies) if self._has_ledger else all_copies,
+            release=_with(release, outside.release),
+            all_copies=_with(all_copies, outside.all_copies),
             seed=dataset.job.secret,
         )
 
-    def add_victims(self, decision: Decision) -> None:
+    def add_victims(self, decision: Decision, sample: Subset) -> None:
         """A victim goes in every spelling that could be released."""
         members = self._members
         gone = members.rows(decision.victims)
@@ -105,14 +113,29 @@ class LookupArrays:
                 states = united.states[united.ranks.searchsorted(ranks)]
                 flags = states & KNOWN > 0, states != RowState.RETRACTED
                 rows.append(np.stack([ranks, np.full_like(ranks, item_id), *flags]))
-        arrays = map(_literal, np.hstack(rows).tolist())
         names = "ranks", "item_ids", "retracted", "new"
-        self._dataset.execute("victims.add_chosen", dict(zip(names, arrays, strict=True)))
+        self._dataset.execute(
+            "victims.add_chosen", _literals(dict(zip(names, np.hstack(rows), strict=True)))
+        )
         if elsewhere := decision.elsewhere:
             chosen_rows = {"numbers": elsewhere.transactions, "items": elsewhere.items}
             self._dataset.execute(
-                "victims.add_elsewhere", {k: _literal(v.tolist()) for k, v in chosen_rows.items()}
+                "victims.add_elsewhere", _literals(chosen_rows), table=sample.of("transactions")
             )
+
+    def keep(self, decision: Decision) -> None:
+        """Leave the working set in the lookups, for the next run."""
+        absent = [
+            np.setdiff1d(self._by_pattern[n], own, True) for n, own in enumerate(decision.in_source)
+        ]
+        arrays = {
+            "ranks": np.flatnonzero(decision.useful),
+            "useful": decision.useful[decision.useful > 0],
+            "absent_ranks": joined(absent),
+            "absent_patterns": np.arange(len(absent)).repeat(list(map(len, absent))),
+        }
+        self._dataset.execute("lookup.keep", _literals(arrays))
+        lookups.install(self._items, decision.in_all_copies)
 
     def _sensitivity(self, name: str) -> Fraction:
         """An item has that of its groups too. A group whose members are all protected has 0."""
@@ -145,28 +168,34 @@ class LookupArrays:
         if any(isinstance(target, Share | Chance) for one in patterns for target in one.targets):
             transactions -= self._dataset.value("victims.emptied", scope)
         parts = {part for pattern in patterns for part in pattern.parts()}
-        counts = self._count("fragment.visible_baskets", scope) if parts else {}
-        return ScopeCounts(transactions, sizes, {part: counts.get(part, 0) for part in parts}, {})
-
-    def _with_departed(self, scope: ScopeCounts) -> ScopeCounts:
-        """A reader who keeps every copy still has the transactions that have left the source."""
-        if not (departed := self._dataset.value("ledger.count_departed")):
-            return scope
-        counts = self._count("fragment.departed_baskets", None)
-        supports = {part: count + counts.get(part, 0) for part, count in scope.supports.items()}
-        return ScopeCounts(scope.transactions + departed, scope.sizes, supports, counts)
-
-    def _count(self, fragment: str, scope: dict[str, bool] | None) -> dict[Itemset, int]:
-        baskets = self._dataset.compose(fragment)
-        counted = self._dataset.execute("lookup.count_itemsets", scope, baskets=baskets)
-        return {tuple(items): count for items, count in counted}
+        baskets = self._dataset.compose(
+            "fragment.visible_baskets", rows=self._working.of("transaction_items")
+        )
+        counts = lookups.count(self._dataset, baskets, scope) if parts else Counter()
+        return ScopeCounts(transactions, sizes, {part: counts[part] for part in parts}, {})
 
 
-def _literal(numbers: list[int]) -> str:
-    """The text of an integer[], which is far quicker to send than a list."""
-    return f"{{{str(numbers)[1:-1]}}}"
+def _with(inside: ScopeCounts, outside: Counter[Itemset]) -> ScopeCounts:
+    supports = {part: count + outside[part] for part, count in inside.supports.items()}
+    return ScopeCounts(inside.transactions + outside[()], inside.sizes, supports, outside)
 
 
-def _integers(sent: bytes | None) -> Numbers:
-    """An integer[] as array_send gives it: a header of five words, then lengths and values."""
-    return np.frombuffer(sent or b"", dtype=">i4")[6::2].astype(np.int32)
+def _literals(arrays: Mapping[str, Integers]) -> dict[str, str]:
+    """The text of an integer[] is far quicker to send than a list."""
+    return {name: f"{{{str(array.tolist())[1:-1]}}}" for name, array in arrays.items()}
+
+
+def _integers(packed: bytes) -> Numbers:
+    return np.frombuffer(packed, ">i4").astype(np.int32)
+
+
+def _rising(parts: Iterable[tuple[int, bytes]]) -> dict[int, Numbers]:
+    """For each number, the distinct ranks in all its parts."""
+    packed = defaultdict(list)
+    for number, part in parts:
+        packed[number].append(part)
+    found: dict[int, Numbers] = defaultdict(lambda: _integers(b""))
+    for number, own in packed.items():
+        ranks = np.sort(_integers(b"".join(own)))
+        found[number] = ranks[np.diff(ranks, prepend=-1) > 0]
+    return found

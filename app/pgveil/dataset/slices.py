@@ -72,8 +72,10 @@ def rows_of(dataset: Dataset, part: Slice, release: Composable, on_sale: set[str
 
 
 def private_list(values: Iterable[str]) -> Composable:
-    """A statement that has it can take no bound values, since it may hold a percent sign."""
-    return Private("[[partners]]", Literal(sorted(values)))
+    """An array constant. Each percent sign is escaped, or it would be taken for a bound value."""
+    text = Literal(sorted(values)).as_string().strip()
+    escaped = text if text.startswith("E") else f"E{text}"
+    return Private("[[partners]]", SQL(escaped.replace("%", r"\045")))
 
 
 def _comparisons(dataset: Dataset, part: Slice) -> dict[str, dict[str, Composable]]:

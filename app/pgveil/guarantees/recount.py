@@ -1,68 +1,94 @@
-"""Hidden or not published: the recount that stands between every strategy and the release."""
+"""Hidden or not published: the recount that stands between every strategy and the release.
+
+It keeps the release's supports from run to run. A run counts out the published rows of the
+transactions that it works on, and counts in the rows that it would publish for them.
+"""
+
+from collections import Counter
+from functools import cached_property
 
 from psycopg.sql import SQL, Composable, Composed
 
+from pgveil.dataset.cuts import Cuts
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import GuaranteeError
-from pgveil.policy import Chance, Policy
+from pgveil.policy import Itemset, Policy
+from pgveil.suggest import some
 
-_LISTED = 10
 # The planner reports a cut that expects 5 and is 3 standard deviations off, so these leave it room.
 _BEYOND_NOISE = {"least_expected": 5.5, "deviations": 3.25}
 
 
-def recount(dataset: Dataset, policy: Policy, upcoming: Composable) -> list[int]:
-    """Each pattern's support in the release to come, provided that all meet their targets."""
-    dataset.execute("recount.gather", _items(dataset), upcoming=upcoming)
-    verdicts = dataset.execute("recount.judge", upcoming=upcoming).fetchall()
-    missed = [
-        f"{pattern.label} (support {support:,})"
-        for pattern, (support, met) in zip(policy.patterns, verdicts, strict=True)
-        if not met
-    ]
-    _refuse(missed, "over their targets")
-    return [support for support, _ in verdicts]
+class Recount:
+    """The policy must be in the catalogue. `cuts` is None unless it has a chance target."""
 
+    def __init__(self, dataset: Dataset, policy: Policy, cuts: Cuts | None) -> None:
+        self._dataset, self._policy, self._cuts = dataset, policy, cuts
+        self._is_whole = False
 
-def recount_cuts(
-    dataset: Dataset, policy: Policy, upcoming: Composable, reported: set[int], *, has_ledger: bool
-) -> None:
-    """A chance target must hold in every cut, unless the planner has reported that it does not."""
-    from pgveil.dataset.cuts import cut_columns  # NumPy, which an idle night does not need
+    def forget_all(self) -> None:
+        self._dataset.execute("recount.forget_all")
+        self._is_whole = True
 
-    if not any(Chance() in pattern.targets for pattern in policy.patterns):
-        return
-    texts = [dataset.compose("fragment.least_text", column=c) for c, _ in cut_columns(dataset)]
-    cuts = [dataset.compose("fragment.cuts_of_column", text=text) for text in texts]
-    new = dataset.compose("fragment.new_transactions" if has_ledger else "fragment.no_transactions")
-    and_cuts = Composed([SQL(" || ") + cut for cut in cuts])
-    dataset.execute(
-        "recount.gather_cuts", _items(dataset), upcoming=upcoming, and_cuts=and_cuts, key_table=new
-    )
-    apart = dataset.column("recount.judge_cuts", _BEYOND_NOISE)
-    _refuse(
-        [policy.patterns[p].label for p in apart if p not in reported], "far from chance in a cut"
-    )
+    def supports(self) -> Counter[Itemset]:
+        return Counter({tuple(items): n for items, n in self._dataset.execute("recount.supports")})
 
+    def add(self, rows: Composable, sign: int, new: Composable | None = None) -> None:
+        """`rows` are whole transactions, and `new` has the keys of those that nobody has seen."""
+        dataset = self._dataset
+        (count,) = dataset.row("recount.count_transactions", upcoming=rows)
+        if not count and sign < 0:
+            return
+        dataset.execute("recount.gather", self._items, upcoming=rows)
+        dataset.execute("recount.add", {"sign": sign, "transactions": count})
+        if self._cuts:
+            dataset.execute(
+                "recount.gather_cuts",
+                self._items | {"is_whole": self._is_whole},
+                upcoming=rows,
+                and_cuts=Composed([SQL(" || ") + cut for cut in self._cuts.expressions()]),
+                key_table=new or dataset.compose("fragment.no_transactions"),
+            )
+            dataset.execute("recount.add_cuts", {"sign": sign})
 
-def _items(dataset: Dataset) -> dict[str, object]:
-    found = dataset.execute("recount.names").fetchall()
-    names, numbers, rarest, shortest = ([row[place] for row in found] for place in range(4))
-    least = min(shortest, default=1)
-    # As a constant of the item's own type, the list is hashed and not searched for every row.
-    return {
-        "typed_names": sorted(set(names)),
-        "names": names,
-        "numbers": numbers,
-        "rarest": rarest,
-        "shortest": least,
-    }
+    def verify(self, staged: Composable, reported: set[int], *, has_ledger: bool) -> list[int]:
+        """Each pattern's support in the release to come, provided that all meet their targets.
+
+        A chance target must hold in every cut too, unless the planner has `reported` its pattern.
+        """
+        dataset, patterns = self._dataset, self._policy.patterns
+        whole = dataset.compose("fragment.next_release" if has_ledger else "fragment.first_release")
+        new = dataset.compose("fragment.new_transactions") if has_ledger else None
+        self.add(whole if self._is_whole else staged, +1, new)
+        verdicts = dataset.execute("recount.judge").fetchall()
+        missed = [
+            f"{pattern.label} (support {support:,})"
+            for pattern, (support, met) in zip(patterns, verdicts, strict=True)
+            if not met
+        ]
+        _refuse(missed, "over their targets")
+        if self._cuts:
+            apart = set(dataset.column("recount.judge_cuts", _BEYOND_NOISE)) - reported
+            _refuse(
+                [patterns[number].label for number in sorted(apart)], "far from chance in a cut"
+            )
+            dataset.execute("recount.forget_tonight")
+        return [support for support, _ in verdicts]
+
+    @cached_property
+    def _items(self) -> dict[str, object]:
+        kind = {"type": self._dataset.shape.item.base_type}
+        found = self._dataset.execute("recount.names", kind).fetchall()
+        names, numbers, rarest, shortest = ([row[place] for row in found] for place in range(4))
+        # As a constant of the item's own type, the list is hashed and not searched for every row.
+        lists = {"typed_names": sorted(set(names)), "names": names, "numbers": numbers}
+        return {**lists, "rarest": rarest, "shortest": min(shortest, default=1)}
 
 
 def _refuse(missed: list[str], how: str) -> None:
     if missed:
         raise GuaranteeError(
             f"The recount found {len(missed):,} patterns {how}, so nothing was published: "
-            f"{', '.join(missed[:_LISTED])}. This is a fault in pgveil. Please report it, and try "
-            "another strategy meanwhile."
+            f"{some(missed)}. This is a fault in pgveil. Please report it, and try another "
+            "strategy meanwhile."
         )

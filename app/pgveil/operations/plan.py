@@ -69,26 +69,27 @@ def plan(
 
 
 def _try_strategies(planning: Planning, summary: Summary, compare: bool, clock: Clock) -> None:
-    mining = planning.mining  # read now: afterwards the chosen victims would count as earlier ones
-    decisions, seconds = {}, {}
-    for name in STRATEGIES if compare else [summary.strategy]:
-        if mining or not STRATEGIES[name].needs_itemsets:
+    decisions: dict[str, Decision] = {}
+    seconds, can_mine = {}, planning.items.named.job.mining.min_support is not None
+    for name in dict.fromkeys([summary.strategy, *(STRATEGIES if compare else ())]):
+        if can_mine or not STRATEGIES[name].needs_itemsets:
             started = time.perf_counter()
-            decisions[name] = planning.decide(name)
+            decisions[name] = planning.decide(name, may_widen=not decisions)
             seconds[name] = round(time.perf_counter() - started, 3)
-    planning.adopt(decisions[summary.strategy], summary)
     lost = {}
-    if mining:
+    if can_mine:  # now, since afterwards the chosen victims would count as earlier ones
         with clock.phase("count losses"):
             lost = _count_lost(planning, decisions, summary)
+    planning.adopt(decisions[summary.strategy], summary)
     summary.lost_itemsets = lost.get(summary.strategy)
     if compare:
         earlier = summary.deletions - decisions[summary.strategy].deletions
         summary.comparison = [
-            Trial(name, earlier + decision.deletions, lost.get(name), seconds[name])
-            for name, decision in decisions.items()
+            Trial(name, earlier + decisions[name].deletions, lost.get(name), seconds[name])
+            for name in STRATEGIES
+            if name in decisions
         ]
-        if not mining:
+        if not can_mine:
             summary.warnings.append("Set mining.min_support to try `preserve` and count losses.")
 
 
@@ -99,9 +100,11 @@ def _count_lost(
     from pgveil.mining.miner import frequent_itemsets
     from pgveil.mining.naming import top_itemsets
 
-    baskets, mining, counts = planning.baskets, planning.mining, {}
+    (baskets, places), mining, counts = planning.sample.in_whole(), planning.mining, {}
+    threshold = planning.items.named.job.mining.min_support
     assert mining
-    source, least = baskets.source, mining.min_support
+    assert threshold
+    source, least = baskets.source, threshold.among(len(baskets.source))
     if mining.baskets is source and any(STRATEGIES[name].needs_itemsets for name in decisions):
         frequent = mining.nearly_frequent.select(mining.nearly_frequent.supports >= least)
     else:
@@ -110,7 +113,7 @@ def _count_lost(
     patterns = [pattern.items for pattern in policy.patterns]
     for name, decision in decisions.items():
         lost = lost_itemsets(
-            frequent, source, baskets.less(decision), baskets.groups, patterns, least
+            frequent, source, baskets.less(decision, places), baskets.groups, patterns, least
         )
         counts[name] = len(lost)
         if name == summary.strategy:

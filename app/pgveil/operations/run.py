@@ -15,7 +15,6 @@ from pgveil.errors import HeldError
 from pgveil.guarantees import readers
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.ledger_fits import previous_release
-from pgveil.guarantees.recount import recount, recount_cuts
 from pgveil.operations.finding import JobPath, find_job
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
@@ -32,6 +31,7 @@ def run(
     *,
     database: str | None = None,
     start_over: bool = False,
+    full: bool = False,
     approve: str | None = None,
     progress: Listener | None = None,
 ) -> Summary:
@@ -48,7 +48,7 @@ def run(
             readers.check_roles(session, spec)
             for name in spec.audiences:
                 View(dataset, name).check_name_is_free()
-            with loading(dataset, spec, clock, start_over=start_over) as loaded:
+            with loading(dataset, spec, clock, start_over=start_over, full=full) as loaded:
                 review = Review.of(named, job_file, loaded, start_over)
                 summary = replace(blank_summary(review), warnings=record.warnings)
                 _carry_out(review, summary, record, approve)
@@ -115,7 +115,7 @@ def _is_current(last: ReleaseRecord, review: Review) -> bool:
     source = review.loaded.source
     then = last.source_digest, last.shape, last.policy_hash, last.products_digest
     now = source.digest, source.shape, review.policy_hash, review.products.digest
-    return not last.stale and then == now and _has_same_views(review)
+    return not (last.stale or review.loaded.is_full) and then == now and _has_same_views(review)
 
 
 def _has_same_views(review: Review) -> bool:
@@ -142,24 +142,28 @@ def _publish(
     if previous is None:
         summary.warnings.insert(0, _new_ledger(summary.database, review.last))
     with clock.phase("delete"):
-        upcoming = delete_victims(dataset, has_ledger=bool(previous))
+        staged = delete_victims(dataset)
     with clock.phase("verify"):
-        policy = planning.items.named.policy
-        supports = recount(dataset, policy, upcoming)
         reported = {one.pattern for one in decision.shortfalls if one.dimension}
-        recount_cuts(dataset, policy, upcoming, reported, has_ledger=bool(previous))
+        supports = planning.recount.verify(staged, reported, has_ledger=bool(previous))
     summary.patterns = [
         replace(pattern, support_after=support)
         for pattern, support in zip(summary.patterns, supports, strict=True)
     ]
     with clock.phase("publish"):
         changes = merge(dataset, record.id, has_ledger=bool(previous))
+        totals = planning.keep_totals(decision)
         same_views = _has_same_views(review)
         partners.write_slices(summary, planning.items, planning.views, previous)
     summary.inserted, summary.removed = changes
     size = dataset.value("ledger.size")
     releases.save_release(
-        dataset.job, record.id, source, review.products.digest, size, effect.as_json(summary)
+        dataset.job,
+        record.id,
+        source,
+        review.products.digest,
+        size,
+        effect.as_json(summary) | totals,
     )
     same_input = previous and previous.source_digest == source.digest and not planning.change
     moved = any(changes) or any(one.inserted or one.removed for one in summary.partners)

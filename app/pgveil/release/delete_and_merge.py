@@ -6,10 +6,10 @@ from pgveil.dataset.dataset import Dataset
 from pgveil.release.table import write_rows
 
 
-def delete_victims(dataset: Dataset, *, has_ledger: bool) -> Composable:
-    """Delete them from staged rows. Return the release as it would then stand."""
+def delete_victims(dataset: Dataset) -> Composable:
+    """Delete them from staged rows, and return what is left of those."""
     dataset.execute("release.stage")
-    return dataset.compose("fragment.next_release" if has_ledger else "fragment.first_release")
+    return dataset.compose("fragment.staged")
 
 
 def merge(dataset: Dataset, run: int, *, has_ledger: bool) -> tuple[int, int]:

@@ -1,12 +1,12 @@
 """What the victims amount to, for the summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
+from pgveil.dataset.working_set import WorkingSet
 from pgveil.guarantees.revealing_columns import find_revealing_columns
-from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.result import Decision
 from pgveil.patterns.change import PolicyChange
 from pgveil.patterns.group_checks import listed_twice
@@ -22,15 +22,17 @@ _SAMPLE = 2_000  # transactions
 
 
 def describe(
-    summary: Summary, items: Items, inputs: PlannerInputs, decision: Decision, shown: set[Column]
+    summary: Summary, items: Items, working: WorkingSet, decision: Decision, shown: set[Column]
 ) -> None:
     """`shown` are the columns that some view has."""
-    dataset, named = items.dataset, items.named
-    _patterns(summary, inputs.policy, decision)
-    _items(summary, items)
+    dataset, named, policy = items.dataset, items.named, items.named.policy
+    _patterns(summary, policy, decision, working.outside.source)
+    _items(summary, items, working)
     effects = list(_by_policy_item(summary, items))
     summary.groups = [one for one in effects if one.group in named.groups]
-    summary.sanitization_rate = sanitization_rate(decision.useful_deletions, summary.patterns)
+    summary.sanitization_rate = sanitization_rate(
+        working.useful_deletions(decision), summary.patterns
+    )
     summary.dissimilarity = summary.deletions / summary.rows
     summary.lower_bound, summary.proven = decision.lower_bound, decision.proven
     if decision.proven is False:
@@ -45,9 +47,9 @@ def describe(
             "targets. They are already out: old copies still show them. Occurrences taken back, "
             f"by pattern: {', '.join(counts)}."
         )
-    summary.warnings += out_of_reach(inputs.policy, decision.shortfalls)
-    summary.warnings += nearly_gone(inputs.policy, effects)
-    if gone := _gone(named, inputs):
+    summary.warnings += out_of_reach(policy, decision.shortfalls)
+    summary.warnings += nearly_gone(policy, effects)
+    if gone := _gone(named, items.policy_supports):
         summary.warnings.append(
             f"The source no longer holds {', '.join(gone)}. If such an item has a new name, list "
             "both in hide.same; if it is no longer on sale, list it in hide.absent."
@@ -65,25 +67,28 @@ def products_that_left(change: PolicyChange | None) -> Iterator[str]:
         )
 
 
-def _gone(named: NamedPolicy, inputs: PlannerInputs) -> list[str]:
+def _gone(named: NamedPolicy, supports: list[int]) -> list[str]:
     absent = set(map(named.identity, named.hide.absent))
     return [
         named.places[name]
-        for name, support in zip(named.policy.items, inputs.item_supports, strict=True)
+        for name, support in zip(named.policy.items, supports, strict=True)
         if not support and named.identity(name) not in absent
     ]
 
 
-def _patterns(summary: Summary, policy: Policy, decision: Decision) -> None:
+def _patterns(
+    summary: Summary, policy: Policy, decision: Decision, outside: Mapping[int, int]
+) -> None:
+    before = [support + outside[number] for number, support in enumerate(decision.supports_before)]
     summary.patterns = [
         PatternEffect(
             pattern.label,
             policy.names(pattern.items),
             targets=list(map(str, pattern.targets)),
-            support_before=decision.supports_before[number],
+            support_before=before[number],
             support_after=decision.supports[number],
             already_out=decision.already_out[number],
-            left_alone=decision.supports_before[number] == decision.supports[number],
+            left_alone=before[number] == decision.supports[number],
         )
         for number, pattern in enumerate(policy.patterns)
     ]
@@ -99,18 +104,21 @@ def _by_policy_item(summary: Summary, items: Items) -> Iterator[GroupEffect]:
         yield GroupEffect(places[name], name, len(items.on_sale.intersection(members)), rows, gone)
 
 
-def _items(summary: Summary, items: Items) -> None:
+def _items(summary: Summary, items: Items, working: WorkingSet) -> None:
     dataset, named = items.dataset, items.named
     places = [named.places[name] for name in named.policy.items]
-    lines = _lines(dataset)
+    totals = dict(working.outside.victims)
+    for name, total in sums.totals(dataset, "working.keep_victims", working.quantities).items():
+        totals[name] = total.plus(totals[name]) if name in totals and totals[name].rows else total
+    tonight = {name: counts for name, *counts in dataset.execute("victims.new_by_item")}
     kept_deleted = withheld = 0
-    for name, deletions, new, retracted in dataset.execute("victims.by_item"):
+    for name in sorted((n for n in totals if totals[n].rows), key=lambda n: (-totals[n].rows, n)):
+        deletions, (new, retracted) = totals[name].rows, tonight.get(name, (0, 0))
+        added = {quantity: f"{t:f}" for quantity, t in totals[name].sums.items() if t is not None}
         label = next(
             (places[n] for n in items.restrictive.get(name, ())), "an item of an earlier pattern"
         )
-        summary.victims.append(
-            ItemEffect(label, name, deletions, *lines.get(name, (deletions, {})))
-        )
+        summary.victims.append(ItemEffect(label, name, deletions, totals[name].lines, added))
         summary.deletions += deletions
         summary.new_deletions += new
         summary.already_out += retracted
@@ -128,17 +136,6 @@ def _items(summary: Summary, items: Items) -> None:
             f"{withheld:,} rows of sensitivity 0 are withheld, since secrecy comes first. Each "
             "completes a pattern whose other items are already out or protected too."
         )
-
-
-def _lines(dataset: Dataset) -> dict[str, tuple[int, dict[str, str]]]:
-    """For each item, the lines that go and the sums of their quantities."""
-    if not dataset.shape.columns:
-        return {}
-    totals = sums.of_rows(dataset, sums.quantities(dataset), dataset.compose("fragment.victims"))
-    return {
-        item: (total.lines, {name: f"{t:f}" for name, t in total.sums.items() if t is not None})
-        for item, total in totals.items()
-    }
 
 
 def _revealing_columns(dataset: Dataset, shown: set[Column]) -> list[str]:

@@ -19,7 +19,7 @@ def planned_facts(items: Items, views: Sequence[View], release: Composable) -> F
     """In a plan's transaction, once the victims are chosen."""
     dataset, audiences = items.dataset, items.named.job.audiences
     recipients = [_recipient(v, v.granted_by_hand().union(audiences[v.name].grant)) for v in views]
-    return _read(items, dataset, recipients, release, dataset.compose("fragment.victims"))
+    return _read(items, dataset, recipients, release, dataset.field("victims"))
 
 
 def published_facts(items: Items, view: View, shown: View) -> Facts:

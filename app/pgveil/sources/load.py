@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pgveil.catalogue.releases import SourceRecord, save_source
 from pgveil.dataset.dataset import Dataset
@@ -22,16 +22,17 @@ class Loaded:
     dataset: Dataset  # in the source's shape
     source: SourceRecord
     origins: list[Origin]
+    is_full: bool = False  # everything is compared and counted afresh
 
 
 @contextmanager
 def loading(
-    dataset: Dataset, job: Job, clock: Clock, *, start_over: bool = False
+    dataset: Dataset, job: Job, clock: Clock, *, start_over: bool = False, full: bool = False
 ) -> Iterator[Loaded]:
     """A transaction that starts with the load."""
     for _ in range(_ATTEMPTS):
         with suppress(SnapshotTooOldError), dataset.transaction(start_over=start_over):
-            yield load(dataset, job, clock)
+            yield replace(load(dataset, job, clock), is_full=full)
             return
     raise DatabaseError(
         f"The source was truncated or replaced {_ATTEMPTS} times while it was being opened. "

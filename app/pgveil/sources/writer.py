@@ -62,7 +62,13 @@ class Writer:
         return self.add_to_supports(+1)
 
     def _recreate(self) -> None:
-        for statement in ("load.drop", "lookup.create", "load.create", "waiting.create"):
+        for statement in (
+            "load.drop",
+            "load.create",
+            "waiting.create",
+            "lookup.create",
+            "recount.create",
+        ):
             self.dataset.execute(statement)
         if self.dataset.shape.columns:
             self.dataset.execute("load.create_lines")

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pgveil.hiding.chance.contrast import BAND, Contrast
+from pgveil.hiding.chance.inputs import Unsampled
 from pgveil.hiding.chance.rows import Rows, Split
 from pgveil.mining.arrays import Integers, Numbers
 from pgveil.mining.baskets import Baskets
@@ -35,6 +36,8 @@ class CompanionLimits:
         for others in self._common(split):
             partial, fit = self._partial(split.item, others)
             found += [partial.within(low, np.inf), *self._no_holes(split.item, fit, nightly)]
+            if self._inputs.unsampled:
+                found.append(self._tonight(partial, split.item, low, self._inputs.unsampled))
         if len(split.rest) > 1:
             found += [self._no_hole_given(split, other, nightly) for other in split.rest]
         return found
@@ -79,6 +82,13 @@ class CompanionLimits:
         residuals = (plain.values > 0) - fit.predict(self._baskets.select(holders))
         unexplained = (1 - fit.explained) * (1 - own_fit.explained)
         return replace(plain, values=residuals, variances=plain.variances * unexplained), fit
+
+    def _tonight(self, partial: Contrast, item: int, low: float, unsampled: Unsampled) -> Contrast:
+        """What each sample allows would add up, so a night gets a share of what the whole does."""
+        is_new, count = self._inputs.is_new, np.count_nonzero(self._inputs.is_new)
+        values = partial.values * is_new[self._rows.holders[item]]
+        tonight = replace(partial, values=values, variances=partial.variances * count / len(is_new))
+        return tonight.within(low * np.sqrt(count / unsampled.transactions) / 2, np.inf)
 
     def _no_holes(self, item: int, fit: Fit, random: np.random.Generator) -> list[Contrast]:
         """With the items that predict most, the item stays near chance or as in the source."""

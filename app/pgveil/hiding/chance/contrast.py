@@ -1,6 +1,7 @@
 """One thing that a reader can measure, as a sum over the rows that an item keeps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from pgveil.mining.cuts import Floats
 # These are in standard deviations. Limits are drawn at random, since equal figures would stand out.
 BAND = (2.0, 2.5)  # how far any sum may be from 0
 TOLERANCE = 0.2  # beyond a limit
+
+
+class Unseen(NamedTuple):
+    """For each cut, the item's published rows that the contrast has no values for."""
+
+    rows: Integers | int = 0
+    sums: Floats | float = 0.0
+    expected: Floats | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -26,15 +35,26 @@ class Contrast:
     low: Floats | float = -np.inf  # limits on each sum, in standard deviations
     high: Floats | float = np.inf
     most: float | None = None  # instead, a limit that must hold exactly, published rows or not
+    unseen: Unseen = field(default_factory=Unseen)
 
     @classmethod
     def between(
-        cls, holders: Numbers, others: Numbers, cuts: Numbers, sizes: Integers
+        cls,
+        holders: Numbers,
+        others: Numbers,
+        cuts: Numbers,
+        sizes: Integers,
+        unseen: tuple[Integers, Integers, Integers] | tuple[int, int, int] = (0, 0, 0),
     ) -> "Contrast":
-        """How much oftener than by chance the holders are among the others. `cuts` is by basket."""
-        shares = np.bincount(cuts[others], minlength=len(sizes)) / np.maximum(sizes, 1)
-        own = cuts[holders]
-        return cls(own, (find(others, holders) >= 0) - shares[own], sizes, shares * (1 - shares))
+        """How much oftener than by chance the holders are among the others. `cuts` is by basket.
+
+        `unseen` counts the holders, the others and both in transactions that are not baskets.
+        """
+        ones, rests, both = unseen
+        shares = (np.bincount(cuts[others], minlength=len(sizes)) + rests) / np.maximum(sizes, 1)
+        own, rest = cuts[holders], Unseen(ones, both - ones * shares, ones * shares)
+        values = (find(others, holders) >= 0) - shares[own]
+        return cls(own, values, sizes, shares * (1 - shares), unseen=rest)
 
     def within(self, low: Floats | float, high: Floats | float) -> "Contrast":
         return replace(self, low=low, high=high)
@@ -45,17 +65,19 @@ class Contrast:
     def expected(self, rows: Mask) -> Floats:
         """For a contrast `between` two sets: how many of the rows chance would put in both."""
         shares = np.ceil(self.values) - self.values
-        return np.bincount(self.cuts, shares * rows, len(self.sizes)).astype(np.float64)
+        seen = np.bincount(self.cuts, shares * rows, len(self.sizes)).astype(np.float64)
+        return seen + self.unseen.expected
 
-    def noise(self, rows: Mask | bool = True) -> Floats:
-        """The standard deviation of each sum, if these rows were drawn at random."""
+    def noise(self, rows: Mask | bool = True, *, alone: bool = False) -> Floats:
+        """The standard deviation of each sum, if these rows, or these alone, were random."""
         counts = np.bincount(self.cuts[rows].ravel(), minlength=len(self.sizes))
+        counts = counts if alone else counts + self.unseen.rows
         variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
         noise: Floats = np.sqrt(variance.clip(1e-9))
         return noise
 
     def deviations(self, rows: Mask | bool = True) -> Floats:
-        return self.sums(rows) / self.noise(rows)
+        return (self.sums(rows) + self.unseen.sums) / self.noise(rows)
 
     def bounds(self, kept: Mask, free: Mask) -> tuple[Floats, Floats]:
         """The limits on the sums over the free rows.
@@ -63,10 +85,10 @@ class Contrast:
         Where the other rows are beyond a limit, the free ones only have to look unrelated. If they
         made up for it, they would stand out themselves.
         """
-        noise, settled = self.noise(kept), self.sums(kept & ~free)
+        noise, settled = self.noise(kept), self.sums(kept & ~free) + self.unseen.sums
         if self.most is not None:
             return np.full(1, -np.inf), self.most - settled
-        neutral = self.noise(kept & free) * np.minimum(self.high, 0)
+        neutral = self.noise(kept & free, alone=True) * np.minimum(self.high, 0)
         upper = np.maximum(self.high * noise - settled, neutral)
         return np.minimum(self.low * noise - settled, np.minimum(upper, 0)), upper
 

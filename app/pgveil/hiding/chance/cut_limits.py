@@ -6,8 +6,9 @@ import numpy as np
 
 from pgveil.hiding.chance.contrast import BAND, Contrast
 from pgveil.hiding.chance.rows import KEPT, Rows, Split
-from pgveil.mining.arrays import Mask, Numbers, in_all
+from pgveil.mining.arrays import Integers, Mask, Numbers, in_all
 from pgveil.mining.cuts import Dimension, by_key_order
+from pgveil.policy import Itemset
 
 # These are in standard deviations.
 RAISED = 1.3  # a cut that is this high in the source, and still is, gets a random value of its own
@@ -20,12 +21,15 @@ FEW_ROWS = 2.5  # so many occurrences over chance say nothing, however small the
 
 
 class CutLimits:
-    """The first dimension has one cut, with all transactions."""
+    """The first dimension has one cut, with all transactions.
+
+    A sample cannot tell stretches of the key's order. They are runs of nights, which have limits.
+    """
 
     def __init__(self, rows: Rows) -> None:
         self._rows, inputs = rows, rows.inputs
         places = np.cumsum(rows.baskets.sizes > 0).clip(1) - 1
-        in_order = by_key_order(max(rows.baskets.transactions, 1))
+        in_order = [] if inputs.unsampled else by_key_order(max(rows.baskets.transactions, 1))
         self.dimensions = [
             Dimension(WHOLE, np.zeros(len(places), np.int32), [""]),
             *inputs.dimensions,
@@ -36,6 +40,7 @@ class CutLimits:
             self.dimensions.append(Dimension("night", inputs.is_new.astype(np.int32), ["", ""]))
             self._related.append(RELATED_TONIGHT)
         self._sizes = [rows.sizes_of(one.cuts, len(one.labels)) for one in self.dimensions]
+        self._unsampled: dict[Itemset, list[Integers]] = {}
 
     def is_related(self, split: Split) -> bool:
         """Whether the source shows the items together, overall or in some cut."""
@@ -47,14 +52,18 @@ class CutLimits:
 
     def unlimited(self, split: Split) -> list[Contrast]:
         """A contrast for each dimension."""
-        return self._between(self._rows.holders[split.item], self._rows.showing(split.rest))
+        return self._between(self._rows.holders[split.item], self._rows.showing(split.rest), split)
 
     def contrasts(self, split: Split, random: np.random.Generator) -> list[Contrast]:
         """The first has no upper limit, which is for `overall` to give."""
         rows = self._rows
         limited: list[Contrast] = []
         one, *rest = (rows.holders[i][rows.first[i] == KEPT] for i in (split.item, *split.rest))
-        stages = self._in_source(split), self._between(one, in_all(rest)), self.unlimited(split)
+        stages = (
+            self._in_source(split),
+            self._between(one, in_all(rest), split),
+            self.unlimited(split),
+        )
         for source, after_strategy, now in zip(*stages, strict=True):
             count, was, noise = len(now.sizes), source.deviations(), after_strategy.noise()
             high = np.where(was > RAISED, RAISED, random.uniform(*BAND, count))
@@ -70,15 +79,47 @@ class CutLimits:
         holders = self._rows.in_source
         return self._between(holders[split.item], in_all(holders[item] for item in split.rest))
 
-    def _between(self, holders: Numbers, others: Numbers) -> list[Contrast]:
-        by_dimension = zip(self.dimensions, self._sizes, strict=True)
-        return [Contrast.between(holders, others, one.cuts, sizes) for one, sizes in by_dimension]
+    def _between(
+        self, holders: Numbers, others: Numbers, split: Split | None = None
+    ) -> list[Contrast]:
+        """With the split, the transactions outside a sample count too."""
+        by_dimension = list(zip(self.dimensions, self._sizes, strict=True))
+        found = []
+        if split and self._rows.inputs.unsampled:
+            itemsets = (), (split.item,), split.rest, tuple(sorted((split.item, *split.rest)))
+            counts = zip(by_dimension, *map(self._outside_sample, itemsets), strict=False)
+            found = [
+                Contrast.between(holders, others, one.cuts, sizes + total, (ones, rests, both))
+                for (one, sizes), total, ones, rests, both in counts
+            ]
+        rest = by_dimension[len(found) :]
+        return found + [Contrast.between(holders, others, one.cuts, sizes) for one, sizes in rest]
+
+    def _outside_sample(self, items: Itemset) -> list[Integers]:
+        """In each cut of each dimension but the night."""
+        rows, unsampled = self._rows, self._rows.inputs.unsampled
+        if unsampled and items not in self._unsampled:
+            visible = np.flatnonzero(rows.inputs.sizes).astype(np.int32)
+            holders = in_all([visible, *(rows.holders[item] for item in items)])
+            holders = holders[unsampled.is_counted[holders]]
+            self._unsampled[items] = [
+                (published[items] - np.bincount(one.cuts[holders], minlength=len(one.labels))).clip(
+                    0
+                )
+                for one, published in zip(self.dimensions, unsampled.published, strict=False)
+            ]
+        return self._unsampled[items]
 
 
 def overall(whole: Contrast, margin: float, kept: Mask) -> list[Contrast]:
     """The limit on the lift, which is the planner's, and the whole occurrences that it allows."""
     holds = (whole.values > 0).astype(np.float64)
     expected, noise = float(whole.expected(kept)[0]), float(whole.noise(kept)[0])
-    allowed = max(0.0, expected - margin * noise * (whole.values.sum() > 0))
+    allowed = max(0.0, expected - margin * noise * (whole.deviations()[0] > 0))
     values = holds - (holds - whole.values) * allowed / max(expected, 1e-9)
-    return [replace(whole, values=values, most=0), replace(whole, values=holds, most=int(allowed))]
+    held = whole.unseen.sums + whole.unseen.expected
+    sums = held - whole.unseen.expected * allowed / max(expected, 1e-9)
+    return [
+        replace(whole, values=values, most=0, unseen=whole.unseen._replace(sums=sums)),
+        replace(whole, values=holds, most=int(allowed), unseen=whole.unseen._replace(sums=held)),
+    ]

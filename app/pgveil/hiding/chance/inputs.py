@@ -1,11 +1,24 @@
 """What "chance" needs to know beyond the sensitive transactions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pgveil.hiding.members import Members
-from pgveil.mining.arrays import Mask, Numbers, Positions
+from pgveil.mining.arrays import Integers, Mask, Numbers, Positions
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.cuts import Dimension
+from pgveil.policy import Itemset
+
+
+@dataclass(frozen=True)
+class Unsampled:
+    """For baskets that are only a sample. The empty itemset counts the transactions."""
+
+    transactions: int  # in the whole source
+    # The supports in the last release, but for the working set: overall, and then in each cut of
+    # each dimension.
+    published: list[Mapping[Itemset, Integers]]
+    is_counted: Mask  # for each basket, whether those include it
 
 
 @dataclass(frozen=True)
@@ -20,3 +33,4 @@ class ChanceInputs:
     sizes: Positions  # for each basket, all its rows but the earlier victims
     is_new: Mask  # for each basket, whether no reader has seen any row of it
     dimensions: list[Dimension]  # from the key's columns and the released columns
+    unsampled: Unsampled | None = None

@@ -49,12 +49,14 @@ def _harmed_items(inputs: PlannerInputs, first: Decision, settled: Decision) -> 
     """
     policy = inputs.policy
     before, after = (_protected_victims(inputs, decision) for decision in (first, settled))
+    newly_missed = set(settled.missed).difference(first.missed)
     protected = set(np.flatnonzero(after > before).tolist())
     return {
         item
         for number, pattern in enumerate(policy.patterns)
         if settled.already_out[number] > first.already_out[number]
         or settled.excess[number] > first.excess[number]
+        or number in newly_missed
         or protected.intersection(pattern.items)
         for item in pattern.items
     }

@@ -37,7 +37,9 @@ class ScopeCounts:
     transactions: int  # those that have a visible row, sensitive or not
     sizes: Numbers  # for each sensitive transaction, its number of visible rows
     supports: Mapping[Itemset, int]  # of every `Pattern.parts()`, over all transactions
-    departed: Mapping[Itemset, int]  # patterns' supports in transactions that have left the source
+    outside: Mapping[
+        Itemset, int
+    ]  # patterns' supports in transactions that the planner is not given
 
 
 @dataclass(frozen=True)

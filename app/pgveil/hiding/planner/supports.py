@@ -35,10 +35,10 @@ class SupportTracker:
         self.patterns = {}
         for scope in Scope:
             transactions, parts = self._transactions(scope), self._supports(scope, parts_now)
-            departed = self._counts[scope].departed
+            outside = self._counts[scope].outside
             self.patterns[scope] = []
             for pattern, marks in zip(patterns, self.occurrences, strict=True):
-                support = _visible(marks, scope) + departed.get(pattern.items, 0)
+                support = _visible(marks, scope) + outside.get(pattern.items, 0)
                 self.patterns[scope].append(PatternSupport(pattern, support, transactions, parts))
 
     def _transactions(self, scope: Scope) -> int:

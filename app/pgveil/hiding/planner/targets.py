@@ -57,6 +57,9 @@ class PatternSupport:
         gains = range(1, most + 1)
         return bisect_left(gains, True, key=lambda gain: not self._meets_all(gain, (item,)))
 
+    def has_room(self) -> bool:
+        return any(self._meets_all(1, (item,)) for item in self.pattern.items)
+
     def meets(self, target: Target, change: int = 0, choices: Itemset | None = None) -> bool:
         """Whether the target is met once `change` holders gain or lose one of the choices."""
 
