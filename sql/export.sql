@@ -10,7 +10,7 @@ SET LOCAL extra_float_digits = 1;
 
 -- name: shape
 -- No rows, only the names and types of the view's columns.
-SELECT * FROM {view} LIMIT 0;
+SELECT * FROM {view} AS release LIMIT 0;
 
 -- name: rows
 -- The view's rows as CSV.

@@ -21,7 +21,11 @@ DROP VIEW IF EXISTS {tables};
 
 -- name: vacuum
 -- Autovacuum may never come round on a server that only lives for the run. TRUNCATE would block
--- readers, and dead index entries would show them which rows were taken back.
+-- readers. PostgreSQL reads the indexes only once enough rows are dead.
+VACUUM (TRUNCATE false, SKIP_LOCKED) {tables};
+
+-- name: vacuum_indexes
+-- Dead index entries would show a reader which rows were taken back.
 VACUUM (INDEX_CLEANUP ON, TRUNCATE false, SKIP_LOCKED) {tables};
 
 -- name: lock

@@ -61,7 +61,7 @@ SELECT * FROM {upcoming} AS u {fragment.release_order};
 SET LOCAL enable_hashagg = off;
 DROP TABLE IF EXISTS {tmp.differing};
 CREATE UNLOGGED TABLE {tmp.differing} AS
-SELECT {key}, item
+SELECT {key}, item, min(side) < 0 AS was_there
 FROM (SELECT {key}, item, {fragment.line_hash} AS hash, 1 AS side FROM {upcoming} AS u
       UNION ALL
       SELECT {key}, item, {fragment.line_hash}, -1 FROM {table} AS p) AS both_sides

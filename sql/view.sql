@@ -18,7 +18,7 @@ CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
 -- name: strays
 -- The rows of a partner's view that the release lacks.
 UNION ALL
-SELECT {key}, item{and_values} FROM {view} AS v ({key}, item)
+SELECT {key}, item{and_nulls} FROM {view} AS v ({key}, item)
 WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = v.key} AND r.item {item_equals} v.item);
 
 -- name: drop

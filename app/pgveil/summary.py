@@ -73,6 +73,7 @@ class Summary:
     rows: int
     skipped_rows: int
     outcome: Literal["published", "unchanged", "planned"] = "planned"
+    run: int | None = None  # its number in the history
     deletions: int = 0  # rows of the source that the release lacks, earlier victims included
     new_deletions: int = 0
     already_out: int = 0  # those of the new victims that had been published

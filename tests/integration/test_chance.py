@@ -7,6 +7,7 @@ import pytest
 
 import pgveil
 from pgveil import GuaranteeError
+from pgveil.dataset import sample
 from pgveil.hiding.planner.targets import ChanceRandomness
 from pgveil.operations import planning
 from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
@@ -62,6 +63,34 @@ def test_no_cut_of_a_column_stands_out_on_any_night(job, column, key):
         assert pgveil.audit(job.path).findings.verdict == "hidden"
         assert plan.deletions == run.deletions == sum(map(len, baskets[:size])) - len(job.rows())
         assert not any("chance" in warning for warning in run.warnings)
+
+
+@pytest.mark.parametrize("column", CUTS)
+@pytest.mark.parametrize("strategy", ["scs", "preserve"])
+def test_nights_that_see_only_a_sample_keep_the_whole_at_chance(job, monkeypatch, column, strategy):
+    """What each night may leave over in a cut would add up, were it not for the kept counts."""
+    monkeypatch.setattr(sample, "SIZE", 500)
+    baskets = shop(1, 16_000, WHERE[column])
+    for size in range(2_000, len(baskets) + 1, 1_000):
+        order_lines(job, baskets[:size], column).set(mining={"min_support": "1%"})
+        run = job.hide(SECRET, below="chance", strategy=strategy).run()
+        assert not any("chance" in warning for warning in run.warnings)
+    assert worst(job, column) < 3
+    assert pgveil.audit(job.path).findings.verdict == "hidden"
+    assert run.deletions < 1.15 * job.plan(start_over=True).deletions
+
+
+def test_nights_that_see_only_a_sample_hide_from_companions(job, monkeypatch):
+    monkeypatch.setattr(sample, "SIZE", 2_000)
+    baskets = shop_with_companions(0, 16_000)
+    for size in range(3_000, len(baskets) + 1, 1_000):
+        job.table(dict(enumerate(baskets[:size]))).set(mining={"min_support": "2%"})
+        job.hide(SECRET, below="chance")
+        planned = job.plan() if size == len(baskets) else None
+        run = job.run()
+    found = pgveil.audit(job.path).findings
+    assert companion_rank(list(job.release().values())) > 10
+    assert (planned.victims, planned.lost_itemsets) == (run.victims, found.lost_itemsets)
 
 
 def test_victims_outside_the_pattern_stay_deleted(job):

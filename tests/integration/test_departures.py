@@ -76,9 +76,13 @@ def erased(job):
     return job
 
 
-def test_of_an_erased_order_only_its_victims_keep_their_key(erased):
+def test_of_an_erased_order_only_its_victims_keep_their_key_for_long(erased):
+    assert "a-note" not in dump(erased)
+    erased.database.query("UPDATE pgveil.runs SET finished_at = now() - interval '36 days'")
+    erased.file("o.csv", "id,item,note\nkept,A,\nkept,C,\nnew,B,\n", transaction="id", item="item")
+    erased.run()
     text = dump(erased)
-    assert "plain-order" not in text and "a-note" not in text
+    assert "plain-order" not in text
     assert text.count("secret-order") == 1
 
 

@@ -195,7 +195,7 @@ def test_a_failure_in_the_client_leaves_the_connection_usable(export, connection
 
 
 def test_an_unknown_format_is_refused(export):
-    with pytest.raises(InputError, match=r"\.csv, \.dat or \.parquet"):
+    with pytest.raises(InputError, match=r"\.csv\.gz, \.dat or \.parquet"):
         export(MANY, "out.xlsx")
 
 

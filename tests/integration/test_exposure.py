@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pgveil
-from pgveil.operations import planning, run
+from pgveil.operations import planning
 from pgveil.operations.audit import audit_rows
 from support.jobs import LINES, SECRET, shoppers
 from support.shops import NAMES, STORES, related, searches, thinned, unrelated
@@ -49,20 +49,15 @@ def test_unrelated_items_are_hidden(job):
 @pytest.fixture
 def planned(monkeypatch):
     """The audit of each run's rows, taken before they are published."""
-    audits, items = [], []
-    match_items, delete_victims = planning.match_items, run.delete_victims
+    audits, adopt = [], planning.Planning.adopt
 
-    def matching(*arguments):
-        items.append(match_items(*arguments))
-        return items[-1]
+    def adopting(self, decision, summary):
+        codes, dataset = adopt(self, decision, summary), self.items.dataset
+        rows = dataset.compose("facts.planned")
+        audits.append(audit_rows(self.items, rows, 0, has_ledger=dataset.has("release")))
+        return codes
 
-    def deleting(dataset, *, has_ledger):
-        rows = delete_victims(dataset, has_ledger=has_ledger)
-        audits.append(audit_rows(items[-1], rows, 0, has_ledger=has_ledger))
-        return rows
-
-    monkeypatch.setattr(planning, "match_items", matching)
-    monkeypatch.setattr(run, "delete_victims", deleting)
+    monkeypatch.setattr(planning.Planning, "adopt", adopting)
     return audits
 
 

@@ -23,14 +23,16 @@ def test_the_example_gives_table_4(job):
 def test_a_dba_can_read_the_lookups(job):
     job.run()
     query = job.database.query
+    order = "ORDER BY degree DESC, size DESC, key_1"
     ranked = query(
-        f"SELECT key_1, degree, size FROM {job.private('sensitive_transactions')} ORDER BY rank"
+        f"SELECT key_1, degree, size FROM {job.private('sensitive_transactions')} {order}"
     )
     assert ranked == [(3, 2, 4), (6, 2, 4), (1, 1, 5), (5, 1, 4), (2, 1, 3)]
-    patterns = query(f"SELECT * FROM {job.private('pattern_transactions')} ORDER BY pattern")
-    assert patterns == [(0, 3, [0, 1, 2]), (1, 4, [0, 1, 3, 4])]
+    holders = "SELECT {}, array_agg(key_1 ORDER BY key_1) FROM {} GROUP BY 1 ORDER BY 1".format
+    patterns = query(holders("pattern", job.private("pattern_transactions")))
+    assert patterns == [(0, [1, 3, 6]), (1, [2, 3, 5, 6])]
     items = f"{job.private('item_transactions')} JOIN {job.private('items')} USING (item_id)"
-    assert query(f"SELECT ranks FROM {items} WHERE name = 'D'") == [([0, 1, 3, 4],)]
+    assert dict(query(holders("name", items)))["D"] == [2, 3, 5, 6]
 
 
 def test_the_tables_have_their_keys(job):

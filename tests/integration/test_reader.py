@@ -59,7 +59,7 @@ def test_a_routine_run_leaves_no_trace_either(job, reader):
 
 def test_a_refused_release_leaves_no_dead_entries(job, reader, monkeypatch):
     job.table(SECRET | {500: {"beer", "diapers"}})
-    monkeypatch.setattr(LookupArrays, "add_victims", lambda self, decision: None)
+    monkeypatch.setattr(LookupArrays, "add_victims", lambda *_: None)
     with pytest.raises(GuaranteeError):
         job.run()
     assert rows_touched(reader.url, "item = 'diapers'") == 0

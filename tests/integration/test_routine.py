@@ -10,6 +10,7 @@ import pgveil
 from pgveil import AlreadyRunningError, DatabaseError
 from pgveil.database import session
 from pgveil.operations.drop import drop
+from pgveil.release import change_log
 from pgveil.sources import writer
 from support.jobs import PAPER, Job
 
@@ -75,7 +76,8 @@ def test_an_open_reader_or_backup_neither_waits_nor_blocks(job, monkeypatch):
     assert job.database.query("TABLE built_on_it") == [(17 + 3 - 3,)]
 
 
-def test_the_database_does_not_grow_on_steady_data(job):
+def test_the_database_does_not_grow_on_steady_data(job, monkeypatch):
+    monkeypatch.setattr(change_log, "DAYS", 0)
     size = (
         "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' "
         "AND relnamespace = 'pgveil'::regnamespace"

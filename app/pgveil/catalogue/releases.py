@@ -38,6 +38,9 @@ class ReleaseRecord:
     job_file: str | None  # None, like the time zone, for a release of pgveil 0.1.0
     time_zone: str | None
     products_digest: str | None  # of the product list, if the groups needed one
+    edited: bool  # someone else has written to its tables
+    changes_since: dict[str, int]  # for each table, the run after which its changes are logged
+    recounted_at: datetime | None  # when all its rows were last counted
     # The rest is of the run that published it.
     policy_hash: str
     finished_at: datetime
@@ -76,14 +79,7 @@ def last_release(job: StoredJob) -> ReleaseRecord | None:
     return next(iter(job.records(ReleaseRecord, query)), None)
 
 
-def save_release(
-    job: StoredJob,
-    run: int,
-    source: SourceRecord,
-    products_digest: str | None,
-    ledger_size: int,
-    effect: dict[str, Any],
-) -> None:
+def save_release(job: StoredJob, run: int, source: SourceRecord, **values: object) -> None:
     job.delete(releases)
     job.insert(
         releases,
@@ -92,16 +88,18 @@ def save_release(
         source_digest=source.digest,
         source_transactions=source.transactions,
         unfinished_digest=source.unfinished_digest,
-        products_digest=products_digest,
-        ledger_size=ledger_size,
         stale=False,
-        effect=effect,
         time_zone=sa.func.current_setting("TimeZone"),
+        **values,
     )
 
 
 def save_job_file(job: StoredJob, path: str) -> None:
     job.update(releases, releases.c.job_file.is_distinct_from(path), job_file=path)
+
+
+def save_changes_since(job: StoredJob, runs: dict[str, int]) -> None:
+    job.update(releases, changes_since=runs)
 
 
 def mark_stale(job: StoredJob) -> None:

@@ -48,6 +48,11 @@ def history(job: StoredJob, limit: int, *, is_locked: bool) -> list[RunRecord]:
     ]
 
 
+def is_finished(job: StoredJob, run: int) -> bool:
+    query = job.select(runs, runs.c.id).where(runs.c.id == run, ~_IS_RUNNING)
+    return 0 < run < 2**63 and job.session.core(query).first() is not None
+
+
 @dataclass(frozen=True)
 class OpenRun:
     job: StoredJob

@@ -105,6 +105,8 @@ sources = Table(
     _required("rows", BigInteger),
     _required("skipped", BigInteger),
     Column("unfinished_digest", BigInteger),
+    Column("compared_at", DateTime(timezone=True)),
+    Column("mark", JSONB(none_as_null=True)),
     CheckConstraint("transactions > 0 AND rows >= transactions", name="source_is_not_empty"),
 )
 releases = Table(
@@ -122,6 +124,9 @@ releases = Table(
     Column("job_file", Text),
     Column("time_zone", Text),
     Column("products_digest", Text),
+    Column("edited", Boolean, nullable=False, server_default="false"),
+    Column("changes_since", JSONB, nullable=False, server_default="{}"),
+    Column("recounted_at", DateTime(timezone=True)),
     ForeignKeyConstraint(["job_id", "run_id"], ["pgveil.runs.job_id", "pgveil.runs.id"]),
 )
 views = Table(

@@ -23,6 +23,7 @@ def run(
         bool,
         Option("--start-over", help="Forget the ledger. Old and new copies then reveal patterns."),
     ] = False,
+    full: Annotated[bool, Option("--full", help="Compare and recount all the data.")] = False,
     approve: Annotated[
         str | None, Option(metavar="CODE", help="Go ahead despite the holds with this code.")
     ] = None,
@@ -36,7 +37,12 @@ def run(
     def attempt(code: str | None) -> Summary:
         with progress() as listener:
             return pgveil.run(
-                job, database=database, start_over=start_over, approve=code, progress=listener
+                job,
+                database=database,
+                start_over=start_over,
+                full=full,
+                approve=code,
+                progress=listener,
             )
 
     with reported(as_json, show_names):

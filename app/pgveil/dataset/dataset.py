@@ -28,6 +28,11 @@ class Dataset(Statements):
     def connection(self) -> psycopg.Connection[Any]:  # type: ignore[override]
         return self.job.session.connection
 
+    @property
+    def changes(self) -> str:
+        """The table that logs the changes of that one."""
+        return self.release.replace("release", "changes")
+
     def shaped(self, shape: Shape) -> "Dataset":
         return replace(self, shape=shape)
 
@@ -48,14 +53,16 @@ class Dataset(Statements):
             table, keys = name.split(" of ")
             of_keys = self.compose(keys) if keys.startswith("fragment.") else self.field(keys)
             return self.compose("fragment.rows_of_keys", table=self.field(table), key_table=of_keys)
-        if name == "release":
-            return self.table(self.release)
+        if name in ("release", "changes"):
+            return self.table(getattr(self, name))
         if name in fields.TABLES or (kind == "tmp" and own in fields.SCRATCH_TABLES):
             return self.table(name.replace(".", "_"))
         if name == "lines_or_rows":
             return self.table("lines" if self.shape.columns else "transaction_items")
         if kind == "index" and own in fields.INDEXES:
-            return Identifier(self._prefix + own.replace("release", self.release))
+            return Identifier(
+                self._prefix + own.replace("release", self.release).replace("changes", self.changes)
+            )
         if name == "job":
             return Literal(self.job.id)
         if name == "key_ignores_case":
@@ -69,7 +76,7 @@ class Dataset(Statements):
 
     @contextmanager
     def transaction(self, *, start_over: bool = False, keep: bool = True) -> Iterator[None]:
-        """One snapshot, all or nothing. It leaves no scratch table, open table or dead row."""
+        """One snapshot, all or nothing. It leaves no scratch table or open table, and vacuums."""
         with self.connection.transaction(force_rollback=not keep):
             self.execute("session.one_snapshot")
             last = last_release(self.job)
@@ -90,16 +97,17 @@ class Dataset(Statements):
     def has(self, *relations: str) -> bool:
         return all(self.value("job.has", {"name": self.table(r).as_string()}) for r in relations)
 
-    def drop(self, prefix: str) -> None:
+    def drop(self, prefix: str, *, exactly: bool = False) -> None:
         """Drop those of the job's tables and views whose names start with a prefix."""
         found = self.execute("job.relations", {"prefix": self._prefix + prefix}).fetchall()
+        found = [one for one in found if not exactly or one[0] == self._prefix + prefix]
         for statement, views in (("job.drop_views", True), ("job.drop_tables", False)):
             if names := [Identifier("pgveil", name) for name, view in found if view == views]:
                 self.execute(statement, tables=listed(names))
 
-    def vacuum(self, tables: Iterable[str]) -> None:
+    def vacuum(self, tables: Iterable[str], *, thoroughly: bool = False) -> None:
         if names := list(map(self.table, tables)):
-            self.execute("job.vacuum", tables=listed(names))
+            self.execute("job.vacuum_indexes" if thoroughly else "job.vacuum", tables=listed(names))
 
     @property
     def _prefix(self) -> str:

@@ -11,7 +11,7 @@ TABLES = (
     *("items", "transactions", "transaction_items", "lines", "pending", "waiting"),
     *("sensitive_transactions", "pattern_transactions", "item_transactions"),
     *("victims", "restrictive", "itemsets", "recounts"),
-    *("ledger", "departed", "release"),
+    *("ledger", "departed", "release", "changes"),
 )
 SCRATCH_TABLES = (
     *("spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
@@ -41,6 +41,8 @@ COLUMNS: dict[str, Callable[[Shape], Composable]] = {
     "item_as_compared": lambda s: Column("", s.item.base_type, s.item_collation).declaration,
     "item_as_spelt": lambda s: SQL('item::text COLLATE "C"' if s.has_equal_spellings else "item"),
     "and_values": lambda shape: trailing(column.stored_as for column in shape.columns),
+    "and_nulls": lambda shape: trailing(SQL("NULL") for _ in shape.columns),
+    "has_values": lambda shape: Literal(bool(shape.columns)),
     "and_texts": lambda shape: trailing(c.stored_as + SQL("::text") for c in shape.columns),
     "and_value_columns": lambda shape: trailing(_declared(shape.stored_values)),
     "line_text": lambda s: SQL("ROW(item{})::text" if s.columns else "item::text").format(

@@ -2,7 +2,8 @@
 
 import secrets
 from contextlib import closing
-from pathlib import Path
+from gzip import GzipFile
+from typing import BinaryIO
 
 import psycopg
 from psycopg import sql
@@ -17,7 +18,7 @@ _NEVER_FORMULAS = frozenset(
 _GUARD = b"'"
 
 
-def write_csv(view: ViewReader, path: Path, *, exact: bool) -> Exported:
+def write_csv(view: ViewReader, file: BinaryIO | GzipFile, *, exact: bool) -> Exported:
     # The server marks cells with a string that no data holds, so counting them takes no parsing.
     mark = f"<{secrets.token_hex(16)}>"
 
@@ -35,15 +36,15 @@ def write_csv(view: ViewReader, path: Path, *, exact: bool) -> Exported:
 
     names = listed(guarded(sql.Literal(column.name)) for column in view.columns)
     lines = guarded_cells = 0
-    with path.open("wb") as file:
-        for blocks in (
-            view.blocks("export.header", columns=names),
-            view.rows(map(cell, view.columns)),
-        ):
-            with closing(blocks):
-                for block in blocks:
-                    pieces = block.data.split(mark.encode())
-                    file.write(_GUARD.join(pieces))
-                    guarded_cells += len(pieces) - 1
-                    lines += block.rows
+    for blocks in (
+        view.blocks("export.header", columns=names),
+        view.rows(map(cell, view.columns)),
+    ):
+        with closing(blocks):
+            for block in blocks:
+                pieces = block.data.split(mark.encode())
+                file.write(_GUARD.join(pieces))
+                guarded_cells += len(pieces) - 1
+                lines += block.rows
+    file.flush()
     return Exported(lines - 1, guarded_cells)

@@ -37,7 +37,10 @@ class ViewReader(Statements):
         name: sql.Composable,
         keys: Sequence[str],
         item: str,
+        *,
+        of_changes: bool = False,
     ) -> None:
+        self._removals_first = [reference("change") + sql.SQL(" DESC")] * of_changes
         self.connection, self._name, self.keys, self.item = connection, name, keys, item
         self.execute("export.settings")
         self.columns = self.execute("export.shape").description or []
@@ -51,6 +54,7 @@ class ViewReader(Statements):
         others = [column.name for column in self.columns if column.name not in leading]
         order = [
             *map(reference, leading),
+            *self._removals_first,
             *(sql.SQL('{} COLLATE "C"').format(as_text(name)) for name in others),
         ]
         return self.blocks("export.rows", columns=listed(cells), order=listed(order))

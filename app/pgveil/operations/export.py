@@ -8,6 +8,7 @@ from pgveil.database.session import open_session
 from pgveil.errors import InputError
 from pgveil.exporting.export import export_view
 from pgveil.operations.finding import JobPath, find_job, find_release, find_view, refuse_overwriting
+from pgveil.release.change_log import changes_since
 from pgveil.release.pool import Pool
 from pgveil.suggest import some
 
@@ -16,6 +17,7 @@ from pgveil.suggest import some
 class Export:
     database: str
     file: Path
+    run: int  # that published the release: the next export can be since this one
     rows: int
     guarded_cells: int  # CSV cells given an apostrophe, lest a spreadsheet run them
 
@@ -26,9 +28,10 @@ def export(
     *,
     database: str | None = None,
     partner: str | None = None,
+    since: int | None = None,
     exact: bool = False,
 ) -> Export:
-    """Write the view as .csv, .dat or .parquet."""
+    """Write the view, or its changes `since` a run. The file "-" is standard output."""
     spec, location = find_job(job, database)
     path = Path(file)
     refuse_overwriting(path, job, spec)
@@ -42,7 +45,8 @@ def export(
                 names = some(one.name for one in view.parts())
                 raise InputError(f"Say whose view to export, with --partner: {names}.")
             keys, item = release.shape.key_names, release.shape.item.name
+            rows = view.field("view") if since is None else changes_since(view, release, since)
             written = export_view(
-                view.connection, view.field("view"), keys, item, path, exact=exact
+                view.connection, rows, keys, item, path, exact=exact, of_changes=since is not None
             )
-    return Export(session.database, path, written.rows, written.guarded_cells)
+    return Export(session.database, path, release.run_id, written.rows, written.guarded_cells)

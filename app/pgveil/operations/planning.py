@@ -1,6 +1,7 @@
 """The steps that `plan` and `run` share, so that a run does what its plan showed."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 from pgveil.catalogue import policies
@@ -62,6 +63,7 @@ class Planning:
             self.working = WorkingSet(
                 items, self.recount, quantities, totals_of, has_ledger=has_ledger
             )
+            self.recounted_at = totals_of.recounted_at if totals_of else datetime.now(UTC)
             self._look_up()
 
     def decide(self, strategy: str, *, may_widen: bool = True) -> Decision:

@@ -11,6 +11,8 @@ from pgveil.errors import InputError
 from pgveil.guarantees.ledger_fits import previous_release
 from pgveil.operations.finding import JobPath, find_job, find_release
 from pgveil.progress import Clock
+from pgveil.release import change_log
+from pgveil.release.view import views_of
 from pgveil.sources.load import loading
 from pgveil.suggest import counted
 
@@ -55,8 +57,10 @@ def purge(
             recorded(dataset.job, release.policy_hash, clock) as record,
             loading(dataset, spec, clock) as loaded,
         ):
-            previous_release(loaded, may_retype=False)
+            last = previous_release(loaded, may_retype=False)
+            assert last
             transactions, victims = ledger.purge(loaded.dataset, older_than)
+            change_log.purge(views_of(dataset.shaped(last.shape)), last)
             waiting = loaded.dataset.value("ledger.count_leaving")
             record.end("purged", counts={"transactions": transactions, "victims": victims})
     warnings = [

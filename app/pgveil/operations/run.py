@@ -1,7 +1,10 @@
 """`pgveil run`: read the source, choose victims, delete, verify, publish."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+
+import psycopg
 
 from pgveil.catalogue import effect, jobs, releases
 from pgveil.catalogue.releases import ReleaseRecord, last_release
@@ -19,6 +22,7 @@ from pgveil.operations.finding import JobPath, find_job
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
 from pgveil.release import partners
+from pgveil.release.change_log import ChangeLog
 from pgveil.release.delete_and_merge import delete_victims, merge
 from pgveil.release.reshape import freeze, reshape
 from pgveil.release.view import View, views_of
@@ -50,10 +54,12 @@ def run(
                 View(dataset, name).check_name_is_free()
             with loading(dataset, spec, clock, start_over=start_over, full=full) as loaded:
                 review = Review.of(named, job_file, loaded, start_over)
-                summary = replace(blank_summary(review), warnings=record.warnings)
+                summary = replace(blank_summary(review), run=record.id, warnings=record.warnings)
                 _carry_out(review, summary, record, approve)
                 summary.warnings += job_notes.warn_of_move(job_file, spec.name, session)
                 record.finish(summary)
+        if summary.already_out or start_over:
+            _vacuum_views(dataset)
         release = last_release(dataset.job)
         assert release
         summary.warnings += job_notes.record(
@@ -77,7 +83,13 @@ def _vacuum_after_failure(dataset: Dataset) -> None:
     """A run that died may have left dead index entries of rows that this one will hide."""
     for last in history(dataset.job, 1, is_locked=False):
         if last.outcome not in ("published", "unchanged") and dataset.has(*ledger.TABLES):
-            dataset.vacuum(ledger.TABLES)
+            _vacuum_views(dataset)
+
+
+def _vacuum_views(dataset: Dataset) -> None:
+    tables = (view.dataset.release for view in views_of(dataset))
+    with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
+        dataset.vacuum(filter(dataset.has, tables), thoroughly=True)
 
 
 def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str | None) -> None:
@@ -91,6 +103,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
         for view in views
         if view.is_edited()
     ]
+    was_edited = any(view.is_edited() for view in views)
     summary.holds = review.holds_of_job(claim=True)
     rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
     ledger.create(dataset)
@@ -101,7 +114,12 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
         effect.recall(summary, previous.effect)
         summary.outcome, views = "unchanged", views_of(dataset)
     else:
-        views = _publish(review, previous and last_release(dataset.job), summary, record, approve)
+        log = ChangeLog(
+            record.id, previous and replace(previous, edited=previous.edited or was_edited)
+        )
+        views = _publish(
+            review, previous and last_release(dataset.job), summary, record, approve, log
+        )
     if rewritten:
         freeze(dataset)
     partners.switch_views(dataset, views)
@@ -130,6 +148,7 @@ def _publish(
     summary: Summary,
     record: OpenRun,
     approve: str | None,
+    log: ChangeLog,
 ) -> list[View]:
     from pgveil.operations.planning import Planning  # NumPy, which an idle night does not need
 
@@ -151,19 +170,21 @@ def _publish(
         for pattern, support in zip(summary.patterns, supports, strict=True)
     ]
     with clock.phase("publish"):
-        changes = merge(dataset, record.id, has_ledger=bool(previous))
+        whole = [log.open(view) for view in planning.views if view.slice is None]
+        changes = merge(dataset, record.id, next(iter(whole), None), has_ledger=bool(previous))
         totals = planning.keep_totals(decision)
         same_views = _has_same_views(review)
-        partners.write_slices(summary, planning.items, planning.views, previous)
+        partners.write_slices(summary, planning.items, planning.views, previous, log)
     summary.inserted, summary.removed = changes
-    size = dataset.value("ledger.size")
     releases.save_release(
         dataset.job,
         record.id,
         source,
-        review.products.digest,
-        size,
-        effect.as_json(summary) | totals,
+        products_digest=review.products.digest,
+        ledger_size=dataset.value("ledger.size"),
+        effect=effect.as_json(summary) | totals,
+        changes_since=log.since,
+        recounted_at=planning.recounted_at,
     )
     same_input = previous and previous.source_digest == source.digest and not planning.change
     moved = any(changes) or any(one.inserted or one.removed for one in summary.partners)

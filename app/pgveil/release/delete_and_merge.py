@@ -12,7 +12,9 @@ def delete_victims(dataset: Dataset) -> Composable:
     return dataset.compose("fragment.staged")
 
 
-def merge(dataset: Dataset, run: int, *, has_ledger: bool) -> tuple[int, int]:
+def merge(
+    dataset: Dataset, run: int, logged_as: int | None, *, has_ledger: bool
+) -> tuple[int, int]:
     """Write the ledger and the release. Return the numbers of rows inserted and removed."""
     exists = dataset.has("release")
     if exists:
@@ -20,7 +22,7 @@ def merge(dataset: Dataset, run: int, *, has_ledger: bool) -> tuple[int, int]:
     dataset.execute("ledger.remember", {"run": run})
     rows = dataset.compose("fragment.staged" if has_ledger else "fragment.first_release")
     old = dataset.field("release of tmp.touched") if has_ledger else None
-    changes = write_rows(dataset, rows, old)
+    changes = write_rows(dataset, rows, old, logged_as)
     if not exists:
         dataset.execute("release.watch_deletions")
         dataset.execute("ledger.constrain")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pgveil.catalogue.releases import ReleaseRecord, forget_view
 from pgveil.dataset import slices
 from pgveil.dataset.dataset import Dataset
+from pgveil.release.change_log import ChangeLog
 from pgveil.release.reshape import freeze
 from pgveil.release.table import write_rows
 from pgveil.release.view import View, views_of
@@ -39,11 +40,15 @@ def count_slices(summary: Summary, items: "Items", views: list[View]) -> None:
 
 
 def write_slices(
-    summary: Summary, items: "Items", views: list[View], previous: ReleaseRecord | None
+    summary: Summary,
+    items: "Items",
+    views: list[View],
+    previous: ReleaseRecord | None,
+    log: ChangeLog,
 ) -> None:
     for view in views:
         if view.slice:
-            changes = _write(items, view, view.slice, previous)
+            changes = _write(items, view, view.slice, previous, log.open(view))
             summary.partners.append(PartnerEffect(view.name, view.full_name(), None, *changes))
             if view.value("slice.is_empty"):
                 summary.warnings.append(
@@ -52,7 +57,7 @@ def write_slices(
 
 
 def _write(
-    items: "Items", view: View, part: Slice, previous: ReleaseRecord | None
+    items: "Items", view: View, part: Slice, previous: ReleaseRecord | None, run: int | None
 ) -> tuple[int, int]:
     dataset, own, record = items.dataset, view.dataset, view.record()
     is_new, release = not own.has(own.release), dataset.field("release")
@@ -61,7 +66,7 @@ def _write(
         if moved := (part.items ^ record.slice.items) & items.on_sale:
             dataset.execute("slice.touch_holders", allowed=slices.private_list(moved))
         release, old = (one.field("release of tmp.touched") for one in (dataset, own))
-    changes = write_rows(own, slices.rows_of(dataset, part, release, items.on_sale), old)
+    changes = write_rows(own, slices.rows_of(dataset, part, release, items.on_sale), old, run)
     if is_new and record:
         freeze(own)
     return changes
@@ -79,6 +84,7 @@ def switch_views(dataset: Dataset, views: list[View]) -> None:
             forget_view(dataset.job, old.name)
         if old.slice:
             dataset.drop(old.slice.table)
+        dataset.drop(old.dataset.changes, exactly=True)
 
     for old in views_of(dataset):
         if old.name not in wanted or wanted[old.name].dataset.release != old.dataset.release:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from psycopg.sql import SQL, Composable
 
-from pgveil.database.statements import trailing
 from pgveil.release.view import View, views_of
 
 
@@ -15,10 +14,8 @@ class Pool(View):
     def field(self, name: str) -> Composable:
         if name != "view":
             return super().field(name)
-        nulls = trailing(SQL("NULL") for _ in self.dataset.shape.columns)
         strays = [
-            self.dataset.compose("view.strays", view=one.field("view"), and_values=nulls)
-            for one in self.parts()
+            self.dataset.compose("view.strays", view=one.field("view")) for one in self.parts()
         ]
         return self.dataset.compose("view.pool", columns=self.columns, tables=SQL(" ").join(strays))
 

@@ -46,7 +46,7 @@ def freeze(dataset: Dataset) -> None:
 def _drop(dataset: Dataset) -> None:
     for view in views_of(dataset):
         view.execute("view.drop")
-    for table in ledger.TABLES:
+    for table in (*ledger.TABLES, "changes"):
         dataset.drop(table)
 
 

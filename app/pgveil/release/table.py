@@ -7,8 +7,13 @@ from pgveil.dataset.dataset import Dataset
 _REANALYZE = 0.05  # the share of the rows that must change for new statistics to be worth taking
 
 
-def write_rows(dataset: Dataset, rows: Composable, old: Composable | None) -> tuple[int, int]:
-    """Put `rows` in the place of the `old` ones, or of all. Count those inserted and removed."""
+def write_rows(
+    dataset: Dataset, rows: Composable, old: Composable | None, run: int | None
+) -> tuple[int, int]:
+    """Put `rows` in the place of the `old` ones, or of all. Count those inserted and removed.
+
+    With a `run`, the changes are logged under it.
+    """
     if not dataset.has(dataset.release):
         changes = dataset.execute("release.create", upcoming=rows).rowcount, 0
         dataset.execute("release.finish")
@@ -18,6 +23,8 @@ def write_rows(dataset: Dataset, rows: Composable, old: Composable | None) -> tu
         changes = dataset.execute("release.insert_all", upcoming=rows).rowcount, removed
     else:
         dataset.execute("release.find_difference", upcoming=rows, table=old)
+        if run:
+            dataset.execute("changes.log", {"run": run})
         removed = dataset.execute("release.delete_difference").rowcount
         _drop_unfit_index(dataset)
         changes = dataset.execute("release.insert_difference", upcoming=rows).rowcount, removed
