@@ -49,7 +49,7 @@ ORDER BY 2, 1;
 -- name: readable_over
 -- The views, at any depth, over one of the tables that views show.
 WITH {fragment.lineage}, above (oid) AS (
-    SELECT %(table)s::regclass::oid UNION SELECT upper FROM above JOIN rests_on ON lower = oid
+    SELECT to_regclass(%(table)s)::oid UNION SELECT upper FROM above JOIN rests_on ON lower = oid
 )
 SELECT DISTINCT c.oid FROM above JOIN pg_class c USING (oid), pg_roles r
 WHERE pg_has_role(%(role)s::name, r.oid, 'MEMBER')

@@ -46,13 +46,20 @@ WHERE EXISTS (SELECT FROM {lines_or_rows} l WHERE {l.key = t.key} AND {condition
 
 -- name: find_source
 -- For an audit: those of the source's rows that the slice would have if none were deleted.
+DROP TABLE IF EXISTS {tmp.sliced};
 CREATE UNLOGGED TABLE {tmp.sliced} AS
 SELECT {key}, item_id FROM {rows} AS r
 INTERSECT
 SELECT {key}, item_id
-FROM (SELECT {key}, item FROM {upcoming} AS u UNION ALL SELECT {key}, item FROM {release}) AS s
+FROM (SELECT {key}, item FROM {upcoming} AS u UNION ALL SELECT {key}, item FROM {table} AS v) AS s
 JOIN {items} ON name = item::text COLLATE "C";
 ANALYZE {tmp.sliced};
 
--- name: victims
-(SELECT {key}, item_id FROM {ledger} INTERSECT SELECT {key}, item_id FROM {tmp.sliced});
+-- name: same_transactions
+(SELECT {key}, {fragment.item} FROM {transaction_items} t JOIN {items} USING (item_id)
+ WHERE EXISTS (SELECT FROM {table} AS v WHERE {v.key = t.key}));
+
+-- name: missing
+-- The victims, and all the rows of a transaction that has lost what `holding` asks for.
+(SELECT {key}, item_id FROM {tmp.sliced}
+ EXCEPT SELECT {key}, item_id FROM {release} JOIN {items} ON name = item::text COLLATE "C");

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pgveil.hiding.planner.targets import ChanceRandomness
 from support import postgres
 from support.jobs import Job
 
@@ -64,6 +65,13 @@ def private_server():
 def job(tmp_path, database):
     """The paper's example, not yet run."""
     return Job(tmp_path, database)
+
+
+@pytest.fixture
+def fixed_seed(monkeypatch):
+    """Every job draws the same random numbers."""
+    drawn = ChanceRandomness.of
+    monkeypatch.setattr(ChanceRandomness, "of", lambda names, seed: drawn(names, b"seed"))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -80,7 +80,7 @@ class Summary:
     protected_deletions: int = 0  # deletions of items that have sensitivity 0
     waiting_rows: int = 0  # withheld until the product list has their items
     waiting: dict[str, int] = field(default_factory=dict, repr=False)  # those rows by item
-    inserted: int = 0  # rows added to the release
+    inserted: int = 0  # rows added to the views
     removed: int = 0
     sanitization_rate: float = 0.0
     dissimilarity: float = 0.0

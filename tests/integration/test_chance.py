@@ -8,7 +8,6 @@ import pytest
 import pgveil
 from pgveil import GuaranteeError
 from pgveil.dataset import sample
-from pgveil.hiding.planner.targets import ChanceRandomness
 from pgveil.operations import planning
 from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
 from support.jobs import SECRET, merge
@@ -24,10 +23,7 @@ WHERE = {
 }
 
 
-@pytest.fixture(autouse=True)
-def fixed_seed(monkeypatch):
-    drawn = ChanceRandomness.of
-    monkeypatch.setattr(ChanceRandomness, "of", lambda names, seed: drawn(names, b"seed"))
+pytestmark = pytest.mark.usefixtures("fixed_seed")
 
 
 def order_lines(job, baskets, column, key="id"):

@@ -6,6 +6,7 @@ import pytest
 
 import pgveil
 from pgveil import InputError
+from pgveil.release import change_log
 from support import postgres
 from support.jobs import LINES, PAPER, SECRET, merge, shoppers, support
 
@@ -76,9 +77,9 @@ def erased(job):
     return job
 
 
-def test_of_an_erased_order_only_its_victims_keep_their_key_for_long(erased):
+def test_of_an_erased_order_only_its_victims_keep_their_key_for_long(erased, monkeypatch):
     assert "a-note" not in dump(erased)
-    erased.database.query("UPDATE pgveil.runs SET finished_at = now() - interval '36 days'")
+    monkeypatch.setattr(change_log, "DAYS", 0)
     erased.file("o.csv", "id,item,note\nkept,A,\nkept,C,\nnew,B,\n", transaction="id", item="item")
     erased.run()
     text = dump(erased)

@@ -7,7 +7,7 @@ import pytest
 
 import pgveil
 from pgveil.operations import planning
-from pgveil.operations.audit import audit_rows
+from pgveil.operations.judging import Judge
 from support.jobs import LINES, SECRET, shoppers
 from support.shops import NAMES, STORES, related, searches, thinned, unrelated
 
@@ -54,7 +54,8 @@ def planned(monkeypatch):
     def adopting(self, decision, summary):
         codes, dataset = adopt(self, decision, summary), self.items.dataset
         rows = dataset.compose("facts.planned")
-        audits.append(audit_rows(self.items, rows, 0, has_ledger=dataset.has("release")))
+        judge = Judge.of(self.items, None, 0, has_ledger=True)
+        audits.append(judge.whole(self.views[0], rows, []))
         return codes
 
     monkeypatch.setattr(planning.Planning, "adopt", adopting)

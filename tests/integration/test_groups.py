@@ -6,6 +6,7 @@ import pytest
 
 import pgveil
 from pgveil import InputError
+from pgveil.hiding.chance import member_limits
 from support.chains import (
     GROUPS,
     PRODUCTS,
@@ -18,6 +19,8 @@ from support.chains import (
     together,
 )
 from support.jobs import reasons
+
+pytestmark = pytest.mark.usefixtures("fixed_seed")
 
 ORDERS = orders(0, range(300))
 SOURCE = rows_of(ORDERS)
@@ -67,6 +70,32 @@ def test_chance_brings_the_categories_to_a_lift_of_1_and_no_lower(job):
     expected = len(holders(rows, "beer")) * len(holders(rows, "diapers")) / 3_000
     assert 0.8 * expected < together(rows) <= expected
     assert pgveil.audit(job.path).findings.verdict == "hidden"
+
+
+@pytest.mark.parametrize("strategy", ["scs", "fewest"])
+def test_no_pair_of_members_shows_what_the_groups_hide(job, monkeypatch, strategy):
+    baskets = orders(1, range(6_000))
+    for key in range(0, 6_000, 25):
+        baskets[key] |= {"beer 8", "diapers 8"}
+    for key in range(0, 6_000, 47):
+        baskets[key] |= {"beer 8" if key % 2 else "diapers 8"}
+    open_chain(job, baskets).hide(["beer", "diapers"], below="chance", strategy=strategy)
+    list_products(job, {"beer 8": ("beer", "Hop"), "diapers 8": ("diapers", "Snug")})
+
+    def excess():
+        one, other = (len(holders(job.rows(), name)) for name in ("beer 8", "diapers 8"))
+        expected = one * other / 6_000
+        return (together(job.rows(), "beer 8", "diapers 8") - expected - 1) / expected**0.5
+
+    with monkeypatch.context() as patch:
+        patch.setattr(member_limits, "RAISED", 1_000)
+        assert warned(job.run(), "by single products")
+    assert excess() > 6
+    (pattern,) = pgveil.audit(job.path).findings.patterns
+    assert "members" in [sign.search for sign in pattern.signs]
+    job.run(start_over=True)
+    assert excess() < 3
+    assert pgveil.audit(job.path).findings.patterns[0].signs == ()
 
 
 def test_a_rule_between_groups(chain):

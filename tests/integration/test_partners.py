@@ -11,6 +11,8 @@ from support.chains import holders, list_products, open_chain, orders, rows_of, 
 from support.jobs import reasons
 from support.postgres import execute
 
+pytestmark = pytest.mark.usefixtures("fixed_seed")
+
 ORDERS = orders(0, range(400))
 BREWERY = {"name": "brewery", "holding": ["beer"]}
 NORTH = {"name": "north", "columns": ["quantity"], "where": {"store": [1, 2]}}
@@ -87,7 +89,7 @@ def test_a_partner_learns_nothing_outside_its_slice(chain):
     assert re.findall(r"actual rows=(\d+)", before[0][1]) == [str(len(before[0][0]))]
     sell(chain, orders(2, range(1000, 2000, 4)))
     chain.database.query("DELETE FROM lines WHERE id = 3")
-    assert chain.run().inserted
+    assert chain.run().partners[0].inserted
     assert observe() == before
     seen = "".join(plan for _, plan in before) + str(execute(north.url, DEFINITIONS))
     assert not re.search("store|beer", seen)
@@ -130,6 +132,8 @@ def test_a_reader_that_can_see_another_slice_stops_the_run(chain, opening):
     with pytest.raises(GuaranteeError, match=north):
         chain.run()
     assert view(chain, "north") == before
+    warnings = pgveil.audit(chain.path).warnings
+    assert any(north in warning for warning in warnings) or "{slice}" in opening
 
 
 def test_a_job_moves_to_partners_and_back_with_its_ledger(chain):
@@ -231,6 +235,19 @@ def test_a_slice_in_which_a_pattern_is_over_its_share_is_exposed(chain):
     (pattern,) = pgveil.audit(chain.path, partner="brewery").findings.patterns
     assert pattern.met
     assert "the slice does not" in pattern.signs[0].sentence
+    (pattern,) = pgveil.audit(chain.path).findings.patterns
+    assert any(sign.sentence.startswith("In released.brewery: ") for sign in pattern.signs)
+    chain.plan(html=chain.folder / "plan.html")
+    assert "In released.brewery: " in (chain.folder / "plan.html").read_text()
+
+
+def test_a_partners_page_counts_the_transactions_that_drop_out_of_its_slice(chain):
+    chain.run()
+    source, with_beer = rows_of(ORDERS), holders(rows_of(ORDERS), "beer")
+    lines = sum(key in with_beer for key, _ in source)
+    found = pgveil.audit(chain.path, partner="brewery", html=chain.folder / "page.html").findings
+    assert (found.rows, found.deletions) == (lines, lines - len(view(chain, "brewery")))
+    assert f"<b>{found.deletions}</b>lines withheld" in (chain.folder / "page.html").read_text()
 
 
 def test_export_status_and_drop(chain, tmp_path):

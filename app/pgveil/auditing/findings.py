@@ -9,7 +9,9 @@ LISTED_ITEMSETS = 100_000
 LISTED_RULES = 1_000
 LISTED_CUTS = 200
 
-Search = Literal["hole", "pile-up", "cut", "night", "companions", "customer", "stop", "returns"]
+Search = Literal[
+    "hole", "pile-up", "cut", "night", "companions", "members", "customer", "stop", "returns"
+]
 Verdict = Literal["failed", "exposed", "hidden"]
 
 

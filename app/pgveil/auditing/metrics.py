@@ -21,6 +21,7 @@ from pgveil.auditing.findings import (
 )
 from pgveil.auditing.holes import scan_holes
 from pgveil.auditing.losses import Losses, frequent_on_either_side
+from pgveil.auditing.members import MemberSearch
 from pgveil.auditing.patterns import audit_patterns, numbered
 from pgveil.auditing.searches import Searches
 from pgveil.mining.arrays import Integers, Mask
@@ -38,7 +39,7 @@ def assess(
     names: Sequence[str],
     policy: Policy,
     min_support: Threshold | None,
-    min_confidence: Fraction = Fraction(1, 2),
+    min_confidence: Fraction | None = Fraction(1, 2),
     details: Details | None = None,
     roll_up: RollUp | None = None,
     met_in_whole: Sequence[bool] | None = None,
@@ -46,7 +47,8 @@ def assess(
     """Source and release share item numbers, which index `names`, and basket numbers.
 
     Costs are counted in items, and patterns in rolled-up baskets. For a partner's slice,
-    `met_in_whole` says of each pattern whether the whole release meets its targets.
+    `met_in_whole` says of each pattern whether the whole release meets its targets. Without
+    `min_confidence`, no losses are counted.
     """
     changes, roll_up = Changes.between(source, release), roll_up or RollUp(names)
     details = details or Details()
@@ -62,6 +64,7 @@ def assess(
         items=np.unique(patterns.items),
         patterns=len(patterns),
         intact=np.bincount(rolled.deleted, minlength=len(roll_up.names)) == 0,
+        members=MemberSearch(release.visible(), names, roll_up.groups) if roll_up.groups else None,
     )
     found = tuple(
         audit_patterns(before, after, roll_up.names, policy, check, searches, met_in_whole)
@@ -75,12 +78,26 @@ def assess(
         verdict=_verdict(found),
     )
     del searches, before, after  # mining needs the memory
-    if threshold is None:
+    if threshold is None or min_confidence is None:
         return audit
     itemsets = frequent_on_either_side(source, release, changes, threshold)
     groups = roll_up.members(roll_up.numbers(policy.items))
     losses = Losses.of(itemsets, changes, groups, [p.items for p in policy.patterns], threshold)
     return _with_rules(_with_itemsets(audit, losses, names), losses, names, min_confidence)
+
+
+def with_signs_of(whole: Audit, part: Audit, view: str) -> Audit:
+    """Add what a partner would find in its own view, by a search that the whole does not fail."""
+
+    def joined(ours: PatternAudit, theirs: PatternAudit) -> PatternAudit:
+        known = {sign.search for sign in ours.signs}
+        new = (sign for sign in theirs.signs if sign.search not in known)
+        signs = tuple(replace(sign, sentence=f"In {view}: {sign.sentence}") for sign in new)
+        exposure = " ".join([ours.exposure, *(sign.sentence for sign in signs)])
+        return replace(ours, signs=ours.signs + signs, exposure=exposure)
+
+    patterns = tuple(map(joined, whole.patterns, part.patterns))
+    return replace(whole, patterns=patterns, verdict=_verdict(patterns))
 
 
 def _verdict(patterns: tuple[PatternAudit, ...]) -> Verdict:

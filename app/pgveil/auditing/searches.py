@@ -11,6 +11,7 @@ from pgveil.auditing.cuts import CutSearch, Tally, nights_together
 from pgveil.auditing.details import Details
 from pgveil.auditing.divisions import Divisions
 from pgveil.auditing.findings import CutAudit, Sign
+from pgveil.auditing.members import MemberSearch
 from pgveil.auditing.returns import Returns
 from pgveil.auditing.sides import Holders, Split
 from pgveil.auditing.significance import deviations
@@ -38,9 +39,11 @@ class Searches:
         items: Integers,
         patterns: int,
         intact: Mask,
+        members: MemberSearch | None = None,
     ) -> None:
+        self._members = members
         visible = np.flatnonzero(release.sizes)
-        baskets = Baskets(np.append(0, release.starts[visible + 1]), release.items, len(names))
+        baskets = release.visible()
         self._patterns, self._intact = patterns, intact
         self._holders = Holders(baskets, items, names)
         self._divisions = divisions = Divisions.of(details, visible)
@@ -65,6 +68,8 @@ class Searches:
         standing = self.companions.standing(split)
         if standing and standing.stands_out:
             signs += (self.companions.sign(split, standing.rank, is_chance),)
+        if self._members:
+            signs += _first([self._members.sign(split, self._patterns, is_chance)])
         tries = self._patterns * len(self._customers)
         signs += _first(customers.sign(split, tries) for customers in self._customers)
         signs += _first(self._stops(items, split, is_chance)) + returns

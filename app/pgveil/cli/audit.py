@@ -109,7 +109,11 @@ def _patterns(found: "Audit") -> None:
         for p in patterns
     ]
     say()
-    table(("Pattern", "Before", "After", "Hole rank", "Companion rank", ""), rows)
+    ranks = (
+        f"Hole rank (of {found.hole_candidates:,})",
+        f"Companion rank (of {found.companion_pairs:,})",
+    )
+    table(("Pattern", "Before", "After", *ranks, ""), rows)
     say()
     for pattern in patterns[:SHOWN]:
         _exposure(pattern)

@@ -76,7 +76,7 @@ class Cuts:
     def dimensions(self, subset: Subset, count: int) -> dict[int, Dimension]:
         """By their numbers in the recount."""
         found = [_read(subset, count, *pair) for pair in self.columns]
-        found += [[self._of_slice(subset, count, part)] for part in self.slices]
+        found += [[self.of_slice(subset, count, part)] for part in self.slices]
         return {
             _FIRST + 2 * place + second: dimension
             for place, pair in enumerate(found)
@@ -96,7 +96,7 @@ class Cuts:
     def _where(self, part: Slice) -> Composable:
         return SQL(" AND ").join(slices.where(self.dataset, part))
 
-    def _of_slice(self, subset: Subset, count: int, part: Slice) -> Dimension:
+    def of_slice(self, subset: Subset, count: int, part: Slice) -> Dimension:
         fields = {"conditions": self._where(part), "table": subset.of("transactions")}
         cuts = np.zeros(count, np.int32)
         cuts[np.frombuffer(self.dataset.row("slice.cut", **fields)[0], ">i4")] = 1

@@ -60,9 +60,7 @@ class Dataset(Statements):
         if name == "lines_or_rows":
             return self.table("lines" if self.shape.columns else "transaction_items")
         if kind == "index" and own in fields.INDEXES:
-            return Identifier(
-                self._prefix + own.replace("release", self.release).replace("changes", self.changes)
-            )
+            return Identifier(self._prefix + own.replace("release", self.release))
         if name == "job":
             return Literal(self.job.id)
         if name == "key_ignores_case":

@@ -1,7 +1,7 @@
 """The whole transactions that "chance" and `preserve` look at. On a routine night, only so many."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,9 @@ from pgveil.dataset.subset import Subset
 from pgveil.dataset.working_set import WorkingSet
 from pgveil.hiding.chance.inputs import ChanceInputs, Unsampled
 from pgveil.mining.arrays import Integers
+from pgveil.mining.cuts import Dimension
 from pgveil.policy import Itemset
+from pgveil.release.view import View
 
 SIZE = 1 << 17  # transactions, beside the working set
 
@@ -44,7 +46,7 @@ class Sample:
         places = np.flatnonzero(among(whole, self._transactions, keys))
         return read_with_victims(self._items, whole), places
 
-    def chance_inputs(self, cuts: Cuts, *, has_ledger: bool) -> ChanceInputs:
+    def chance_inputs(self, cuts: Cuts, views: list[View], *, has_ledger: bool) -> ChanceInputs:
         dataset, count = self._items.dataset, len(self.baskets.source)
         is_new, unsampled = np.ones(count, np.bool_), None
         if has_ledger:
@@ -58,4 +60,17 @@ class Sample:
             by_cut = (cuts.recounted(number, one.labels) for number, one in dimensions.items())
             is_working = among(self.subset, count, dataset.field("tmp.working"))
             unsampled = Unsampled(self._transactions, [overall, *by_cut], ~is_working)
-        return self.baskets.chance_inputs(is_new, list(dimensions.values()), unsampled)
+        held = [*dimensions.values(), *self._holding(cuts, views)]
+        return self.baskets.chance_inputs(is_new, held, unsampled)
+
+    def _holding(self, cuts: Cuts, views: list[View]) -> Iterator[Dimension]:
+        """A slice by items that never lose a row is a cut like any other."""
+        source, names = self.baskets.source, self.baskets.names
+        for part in filter(None, (view.slice for view in views)):
+            if part.items and part.items.isdisjoint(self._items.restrictive):
+                wanted = part.items
+                rows = source.only_rows(np.array([name in wanted for name in names])[source.items])
+                is_in = (rows.sizes > 0).astype(np.int32)
+                if any(part.partner == one.partner for one in cuts.slices):
+                    is_in &= cuts.of_slice(self.subset, len(source), part).cuts
+                yield Dimension(f'the slice of "{part.partner}"', is_in, ["false", "true"])

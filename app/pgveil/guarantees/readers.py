@@ -1,7 +1,7 @@
 """A view hides nothing from a role that can read around it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pgveil.database.relations import Relation, find_relation, names_of
 from pgveil.database.session import Session
@@ -49,22 +49,28 @@ def check_readers(dataset: Dataset, release: Release) -> list[str]:
 
 def check_partners(dataset: Dataset, job: Job, views: Sequence[View]) -> list[str]:
     """Refuse a reader that can see more than its slices. Call it once the views are granted."""
-    grants = {view.dataset.release: job.audiences[view.name].grant for view in views}
-    for table, own in ({"release": ()} | grants).items():
-        for role in (role for role in job.release.grant if role not in own):
-            parameters = {"role": role, "table": dataset.table(table).as_string()}
-            for relation in dataset.column("readers.readable_over", parameters):
-                raise _refusal(
-                    f'"{role}" can read {names_of(dataset.job.session, [relation])[0]}, which is '
-                    "outside its slice",
-                    "REVOKE that access: it may come through PUBLIC or a membership.",
-                )
-    times = Counter(role for own in grants.values() for role in set(own))
+    for fact in outside_slices(dataset, job, views):
+        raise GuaranteeError(
+            f"Nothing was published. {fact}. REVOKE that access: it may come through PUBLIC or a "
+            "membership."
+        )
+    times = Counter(role for one in job.audiences.values() for role in set(one.grant))
     return [
         f'"{role}" is a reader of {count} partners, so it sees all their slices.'
         for role, count in times.items()
         if count > 1
     ]
+
+
+def outside_slices(dataset: Dataset, job: Job, views: Sequence[View]) -> Iterator[str]:
+    grants = {view.dataset.release: job.audiences[view.name].grant for view in views}
+    known = dataset.column("readers.roles") if job.release.grant else []
+    for table, own in ({"release": ()} | grants).items():
+        for role in (role for role in job.release.grant if role not in own and role in known):
+            parameters = {"role": role, "table": dataset.table(table).as_string()}
+            found = dataset.column("readers.readable_over", parameters)
+            for name in names_of(dataset.job.session, found) if found else ():
+                yield f'The role "{role}" can read {name}, which is outside its slice'
 
 
 def refuse_readers_functions(session: Session, source: Relation, readers: Sequence[str]) -> None:

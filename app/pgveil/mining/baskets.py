@@ -39,6 +39,11 @@ class Baskets:
         """The number of baskets that a reader can see: those that are not empty."""
         return int(np.count_nonzero(self.sizes))
 
+    def visible(self) -> "Baskets":
+        """Without the empty ones."""
+        ends = self.starts[1:][self.sizes > 0]
+        return Baskets(np.append(0, ends), self.items, self.item_count)
+
     def row_keys(self) -> NDArray[np.int64]:
         """A number for each row, which orders rows by basket and then by item."""
         return np.repeat(np.arange(len(self)) * self.item_count, self.sizes) + self.items

@@ -46,6 +46,14 @@ class Groups:
             groups.append(keys.astype(np.int32))  # the low half
         return Baskets(offsets(joined(sizes)), joined(groups), len(self))
 
+    def telling_members(self, groups: Sequence[int], others: Sequence[int]) -> Mask:
+        """The items that are a part of one of the groups, and in none of the others."""
+        members, found = self.members, np.zeros(self.members.item_count, np.bool_)
+        larger = np.array([group for group in groups if members.sizes[group] > 1], np.int64)
+        found[members.select(larger).items] = True
+        found[members.select(np.array(others)).items] = False
+        return found
+
     def taken_from(self, baskets: Baskets, numbers: Integers, groups: Integers) -> Baskets:
         """The baskets, where each of those numbered has lost all members of the group beside it."""
         sizes = baskets.starts[numbers + 1] - baskets.starts[numbers]

@@ -1,7 +1,7 @@
 """`pgveil mine`: the frequent itemsets or rules of the source or the release."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from pgveil.catalogue import jobs
@@ -85,5 +85,8 @@ def mine(
     )
     with clock.phase("mine"):
         roll_up = level.roll_up(names, products)
-        found = query.mine(roll_up(baskets), roll_up.names, wanted)
-    return Mined(session.database, wanted.min_support, found, by, level.warnings(names, products))
+        asked = tuple(level.wanted(name, roll_up.names, names) for name in containing)
+        found = query.mine(roll_up(baskets), roll_up.names, replace(wanted, containing=asked))
+    return Mined(
+        session.database, wanted.min_support, found, by, list(level.warnings(names, products))
+    )

@@ -58,7 +58,9 @@ def plan(
                 from pgveil.operations.plan_page import write_plan_page
 
                 with clock.phase("audit"):
-                    write_plan_page(Path(html), review, planning.items, summary, below, strategy)
+                    write_plan_page(
+                        Path(html), review, planning.items, planning.views, summary, below, strategy
+                    )
         summary.warnings += check_publications(dataset)
     if previous and (compare or strategy or below):
         summary.warnings.append(

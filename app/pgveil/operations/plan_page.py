@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pgveil.auditing.page import Planned, write_page
+from pgveil.dataset import slices
 from pgveil.dataset.items import Items
 from pgveil.guarantees.holds import Review
-from pgveil.operations.audit import audit_rows
+from pgveil.operations.judging import Judge
 from pgveil.release.facts import planned_facts
+from pgveil.release.view import View
 from pgveil.summary import Summary
 
 
@@ -15,6 +17,7 @@ def write_plan_page(
     path: Path,
     review: Review,
     items: Items,
+    views: list[View],
     summary: Summary,
     below: int | str | None,
     strategy: str | None,
@@ -23,8 +26,14 @@ def write_plan_page(
     dataset, job = items.dataset, review.job
     release = dataset.compose("facts.planned")
     has_ledger = bool(review.last) and not review.start_over
-    audit = audit_rows(items, release, summary.waiting_rows, has_ledger=has_ledger)
-    facts = planned_facts(items, review.views(), release)
+    parts = [
+        (view, slices.rows_of(dataset, view.slice, release, items.on_sale))
+        for view in views
+        if view.slice
+    ]
+    judge = Judge.of(items, None, summary.waiting_rows, has_ledger=has_ledger)
+    audit = judge.whole(View(dataset, job.name), release, parts)
+    facts = planned_facts(items, views, release)
     planned = Planned(
         job.name,
         at=datetime.now(UTC),

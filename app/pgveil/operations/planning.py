@@ -114,7 +114,7 @@ class Planning:
         if self._cuts is None:
             return None
         with self._clock.phase("read baskets"):
-            inputs = self.sample.chance_inputs(self._cuts, has_ledger=self._has_ledger)
+            inputs = self.sample.chance_inputs(self._cuts, self.views, has_ledger=self._has_ledger)
         refuse_items_everywhere(self.items.named, inputs)
         return inputs
 

@@ -163,7 +163,7 @@ def _publish(
     with clock.phase("delete"):
         staged = delete_victims(dataset)
     with clock.phase("verify"):
-        reported = {one.pattern for one in decision.shortfalls if one.dimension}
+        reported = {one.pattern for one in decision.shortfalls if one.is_cut}
         supports = planning.recount.verify(staged, reported, has_ledger=bool(previous))
     summary.patterns = [
         replace(pattern, support_after=support)
@@ -175,7 +175,8 @@ def _publish(
         totals = planning.keep_totals(decision)
         same_views = _has_same_views(review)
         partners.write_slices(summary, planning.items, planning.views, previous, log)
-    summary.inserted, summary.removed = changes
+    by_view = [(one.inserted, one.removed) for one in summary.partners] or [changes]
+    summary.inserted, summary.removed = map(sum, zip(*by_view, strict=True))
     releases.save_release(
         dataset.job,
         record.id,
@@ -187,7 +188,7 @@ def _publish(
         recounted_at=planning.recounted_at,
     )
     same_input = previous and previous.source_digest == source.digest and not planning.change
-    moved = any(changes) or any(one.inserted or one.removed for one in summary.partners)
+    moved = any(changes) or summary.inserted or summary.removed
     is_same = same_input and same_views and not moved and not summary.holds
     summary.outcome = "unchanged" if is_same else "published"
     return planning.views

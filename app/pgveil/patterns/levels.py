@@ -1,6 +1,6 @@
 """The level at which `pgveil mine` looks: items, the job's groups, or a product column's values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pgveil.errors import InputError
@@ -30,10 +30,7 @@ class Level:
         """It leaves out what lies within a group or around it, and so goes with it trivially."""
         if not self.by and not self.groups:
             return RollUp(items)
-        members = {
-            name: (products.matching(group.where) if group.where else {*group.items}) & {*items}
-            for name, group in self.groups.items()
-        }
+        members = self._members(items, products)
         for name in members.keys() & {*items}:
             raise InputError(
                 "A group has the name of an item. Rename the group.",
@@ -49,10 +46,34 @@ class Level:
                 counts_as[item].append(name)
         return RollUp.of(items, lambda item: counts_as[item] or [UNNAMED], self.groups)
 
-    def warnings(self, items: Sequence[str], products: ProductList) -> list[str]:
-        missing = len({*items} - products.values_of(self.by).keys()) if self.by else 0
-        lacking = f'The product list gives no "{self.by}" for {counted(missing, "item")}, left out.'
-        return [lacking] * bool(missing)
+    def warnings(self, items: Sequence[str], products: ProductList) -> Iterator[str]:
+        if not self.by:
+            return
+        values = products.values_of(self.by)
+        if missing := len({*items} - values.keys()):
+            yield f'The product list gives no "{self.by}" for {counted(missing, "item")}, left out.'
+        for name, members in self._members(items, products).items():
+            if len({value for item in members for value in values.get(item, ())}) > 1:
+                yield (
+                    f'The members of "{name}" have a "{self.by}" too. Such an item counts as '
+                    "both, as it would in a pattern, so it raises their lift even when it is "
+                    "bought alone."
+                )
+
+    def wanted(self, name: str, names: Sequence[str], items: Sequence[str]) -> str:
+        """What `--item` means among the rolled-up names."""
+        alike = [other for other in names if fold(other) == fold(name)] if self.by else []
+        if self.by and not alike and name in items:
+            raise InputError(
+                "With --by, --item takes a value or a group. Put that item in a group."
+            )
+        return name if name in names or not alike else alike[0]
+
+    def _members(self, items: Sequence[str], products: ProductList) -> dict[str, set[str]]:
+        return {
+            name: (products.matching(group.where) if group.where else {*group.items}) & {*items}
+            for name, group in self.groups.items()
+        }
 
     def _values(self, items: Sequence[str], products: ProductList) -> dict[str, set[str]]:
         assert self.by

@@ -15,7 +15,7 @@ _FEW_ROWS = 20
 def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
     by_cause = sorted((one for one in shortfalls if one.is_hidden), key=lambda s: s.already_out)
     for already_out, group in groupby(by_cause, lambda shortfall: shortfall.already_out):
-        places = list(dict.fromkeys(f"{policy.patterns[s.pattern].label} {_by(s)}" for s in group))
+        places = list(dict.fromkeys(f"{policy.patterns[s.pattern].label} by {s.by}" for s in group))
         cause = (
             "Rows that are already published show this, and none is taken back for it."
             if already_out
@@ -37,7 +37,3 @@ def nearly_gone(policy: Policy, effects: Sequence[GroupEffect]) -> Iterator[str]
             f"These items lose nearly all their rows: {some(found, '; ')}. A reader who knows how "
             "well they sell will notice. To spare one, give it a sensitivity of 0."
         )
-
-
-def _by(shortfall: Shortfall) -> str:
-    return f"by {shortfall.dimension or 'its companions'}"

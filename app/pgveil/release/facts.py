@@ -27,7 +27,7 @@ def published_facts(items: Items, view: View, shown: View) -> Facts:
     victims = None
     if not view.is_edited() and _has_lines_of_victims(items.dataset):
         shown = view
-        victims = view.compose("slice.victims") if view.slice else view.field("ledger")
+        victims = view.compose("slice.missing") if view.slice else view.field("ledger")
     recipients = [_recipient(one, one.readers()) for one in shown.parts()]
     return _read(items, shown.dataset, recipients, shown.compose("audit.view_rows"), victims)
 

@@ -121,7 +121,7 @@ def test_published_rows_stay_and_the_shortfall_is_reported():
     baskets = old + three_stores(1)[:600]
     run = Run(baskets, states=published(old), store=STORES + STORES[:600])
     assert all(position >= len(old) for position, _ in run.victims)
-    assert [(s.dimension, s.already_out) for s in run.decision.shortfalls] == [("store", True)]
+    assert [(s.by, s.already_out) for s in run.decision.shortfalls] == [("store", True)]
 
 
 def test_no_row_is_taken_back_because_of_a_companion():
@@ -135,4 +135,4 @@ def test_no_row_is_taken_back_because_of_a_companion():
     policy = make_policy([SECRET, ["beer", "nuts"]], [Chance(), rule], sensitivity)
     run = Run(baskets, policy, published(old))
     assert beers[0] < beers[1] and run.decision.already_out == run.decision.excess == [0, 0]
-    assert [shortfall.dimension for shortfall in run.decision.shortfalls] == [None]
+    assert [shortfall.by for shortfall in run.decision.shortfalls] == ["its companions"]

@@ -10,6 +10,7 @@ from pgveil.hiding.chance.companion_limits import CompanionLimits
 from pgveil.hiding.chance.contrast import Contrast
 from pgveil.hiding.chance.cut_limits import CutLimits, overall
 from pgveil.hiding.chance.inputs import ChanceInputs
+from pgveil.hiding.chance.member_limits import MemberLimits
 from pgveil.hiding.chance.program import choose_kept
 from pgveil.hiding.chance.rows import KEPT, Rows, Split
 from pgveil.hiding.keepable import LossCounter
@@ -49,12 +50,17 @@ class Blender:
             CutLimits(self.rows),
             CompanionLimits(self.rows, self.rows.baskets),
         )
+        self.members = MemberLimits(self.rows)
         self.splits = {
             number: Split.of(pattern.items, preferred_items(pattern, inputs)[0])
             for number, pattern in enumerate(self._policy.patterns)
             if Chance() in pattern.targets and len(pattern.items) > 1
         }
-        self._related = {p for p, split in self.splits.items() if self.cuts.is_related(split)}
+        self._related = {
+            p
+            for p, split in self.splits.items()
+            if self.cuts.is_related(split) or self.members.is_related(split)
+        }
 
     def is_hidden(self, pattern: int) -> bool:
         """Whether there is anything to hide, or a deletion that could have left a mark."""
@@ -130,7 +136,8 @@ class Blender:
         lasting = np.random.default_rng(seed)
         nightly = np.random.default_rng([seed, len(self.rows.baskets)])
         by_cuts = self.cuts.contrasts(split, nightly)
-        return by_cuts + self.companions.contrasts(split, lasting, nightly)
+        by_companions = self.companions.contrasts(split, lasting, nightly)
+        return [*by_cuts, *by_companions, *self.members.contrasts(split, nightly)]
 
     def _randomness(self, pattern: int) -> ChanceRandomness:
         return ChanceRandomness.of(self._policy.names(self._items(pattern)), self._inputs.seed)

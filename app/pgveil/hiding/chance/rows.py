@@ -35,9 +35,9 @@ class Rows:
         self.inputs, self.is_new = inputs, inputs.is_new
         self.in_source = inputs.source.holders(inputs.items)
         self._members = members = inputs.members
-        self.holders, self._deletions = members.holders, Deletions(members)
+        self.holders, self.deletions = members.holders, Deletions(members)
         self._protected = members.per_holder(np.logical_or, members.protected)
-        self._left = list(map(self._deletions.left, range(len(self.holders))))
+        self._left = list(map(self.deletions.left, range(len(self.holders))))
         self.states = [np.full(len(holders), KEPT, np.int32) for holders in self.holders]
         self._sizes = inputs.sizes.copy()
         self.delete(victims)
@@ -76,9 +76,9 @@ class Rows:
         change = (states == KEPT).astype(int) - (self.states[item] == KEPT)
         self._sizes[self.holders[item]] += change * self._left[item]
         self.states[item] = states
-        self._deletions.choose(item, states != KEPT)
+        self.deletions.choose(item, states != KEPT)
         for other in self._members.overlapping[item]:
-            self._left[other] = self._deletions.left(other)
+            self._left[other] = self.deletions.left(other)
 
     def kept(self, item: int) -> Mask:
         """A group also goes where all its members go with other groups."""

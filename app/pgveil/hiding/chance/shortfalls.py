@@ -22,7 +22,9 @@ def shortfalls(blender: Blender, pattern: int) -> Iterator[Shortfall]:
         if apart.any():
             already_out = bool((apart[contrast.cuts] & ~is_new).any())
             yield Shortfall(pattern, dimension.name, already_out, is_hidden)
+    if blender.members.is_related(split):
+        yield Shortfall(pattern, "single products", not is_new.all(), is_cut=False)
     for contrast in companions.partial_correlations(split) if is_hidden else ():
         if contrast.deviations(kept)[0] < min(-NOISE, companions.quantile(LOWEST)):
-            yield Shortfall(pattern, None, not is_new.all())
+            yield Shortfall(pattern, "its companions", not is_new.all(), is_cut=False)
             return

@@ -26,9 +26,10 @@ class Shortfall:
     """A pattern with a chance target that a reader can tell from unrelated items."""
 
     pattern: int
-    dimension: str | None  # the cuts that show it; None if its companions do
+    by: str  # what shows it, such as a column
     already_out: bool  # whether published rows have a part in that
     is_hidden: bool = True  # False if it had nothing to hide and its items have no victims
+    is_cut: bool = True
 
 
 @dataclass(frozen=True)
