@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pgveil.errors import InputError
-from pgveil.files.baskets import read_baskets
-from pgveil.files.grid import open_grid
+from pgveil.files.formats.grid import open_grid
+from pgveil.files.layouts.baskets import read_baskets
+from pgveil.files.layouts.onehot import read_onehot
+from pgveil.files.layouts.order_lines import read_order_lines
 from pgveil.files.lines import Lines
-from pgveil.files.onehot import read_onehot
-from pgveil.files.order_lines import read_order_lines
 from pgveil.job.source import Source
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pgveil.files.grid import open_grid
+from pgveil.files.formats.grid import open_grid
 from pgveil.files.header import Header
 from pgveil.job.source import Source
 

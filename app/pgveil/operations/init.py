@@ -14,7 +14,7 @@ from pgveil.database.relations import find_relation
 from pgveil.database.session import open_session
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
-from pgveil.files.guess import guess_columns, guess_file
+from pgveil.files.guessing.guess import guess_columns, guess_file
 from pgveil.job.source import Source
 
 _FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet)$", re.IGNORECASE)

@@ -175,7 +175,7 @@ def _read_file(path: Path, encoding: str, source: Source) -> list[tuple[int, tup
     """SPMF writes rules by number even where its source file names the items."""
     # These load NumPy, which a night without changes does not otherwise need.
     from pgveil.files.reader import item_names
-    from pgveil.files.rules import read_patterns
+    from pgveil.files.rules.patterns import read_patterns
 
     found = read_patterns(path, encoding)
     if not all(item.isdecimal() for _, items in found for item in items):

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pgveil.files.guess import guess_file
-from pgveil.files.text import LINE_LENGTH
+from pgveil.files.formats.text import LINE_LENGTH
+from pgveil.files.guessing.guess import guess_file
 from pgveil.job.source import Source
 from support.files import ORDER_LINES, read, refusal, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pgveil.files.guess import guess_columns, guess_file
+from pgveil.files.guessing.guess import guess_columns, guess_file
 from support.files import groups, write
 
 PLAIN = [["milk", "tea"], ["jam"], ["tea"]]

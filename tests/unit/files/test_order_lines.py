@@ -1,7 +1,7 @@
 import pytest
 
 from pgveil import limits
-from pgveil.files import batches
+from pgveil.files.layouts import batches
 from pgveil.files.reader import read_lines
 from pgveil.job.source import Source
 from support.files import ORDER_LINES, read, refusal, write

@@ -6,7 +6,7 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.files.rules import read_patterns
+from pgveil.files.rules.patterns import read_patterns
 from support.files import write
 
 AWKWARD = ["O'Brien's", "a,b", '5" nail', "{x} => {y}", "\\N", " 007 ", "🍵", "a\nb", "#SUP: 1"]

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pgveil import limits
-from pgveil.files import spmf
-from pgveil.files.delimited import read_chunks, split_lines
 from pgveil.files.faults import fault
+from pgveil.files.formats import spmf
+from pgveil.files.formats.delimited import read_chunks, split_lines
+from pgveil.files.formats.text import Block, count_line_ends, read_blocks, read_text
+from pgveil.files.guessing.separators import MARK, MARKS, commonest_mark, outside_quotes
 from pgveil.files.header import TITLE_ROWS
 from pgveil.files.itemsets import json_items, parse_itemset
 from pgveil.files.rows import Row, filled
-from pgveil.files.separators import MARK, MARKS, commonest_mark, outside_quotes
-from pgveil.files.text import Block, count_line_ends, read_blocks, read_text
 from pgveil.parser_limits import check_parser_limits
 
 Entry = tuple[int, list[str]]

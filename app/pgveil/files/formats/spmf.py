@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pgveil.files.faults import fault
-from pgveil.files.text import Block, read_blocks
+from pgveil.files.formats.text import Block, read_blocks
 
 _NAME = re.compile(r"\s*@ITEM=(\d+)=(.*)", re.DOTALL)
 _COMMENT = re.compile(r"[#%]+(\s|$)|@[A-Z_]+(=|$)")

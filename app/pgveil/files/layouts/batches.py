@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pgveil import limits
 from pgveil.files.faults import fault
+from pgveil.files.layouts.vocabulary import NO_ITEM
 from pgveil.files.lines import Batch, Lines
 from pgveil.files.rows import Chunk
-from pgveil.files.vocabulary import NO_ITEM
 
 BATCH_LINES = 200_000
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pgveil.files import layout_signs, misreads
 from pgveil.files.booleans import boolean
-from pgveil.files.column_roles import guess_columns
-from pgveil.files.grid import Grid, open_grid
+from pgveil.files.formats.grid import Grid, open_grid
+from pgveil.files.guessing import layout_signs, misreads
+from pgveil.files.guessing.column_roles import guess_columns
+from pgveil.files.guessing.misreads import Misread
 from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
-from pgveil.files.misreads import Misread
 from pgveil.files.rows import Row, filled
 from pgveil.job.source import Source
 

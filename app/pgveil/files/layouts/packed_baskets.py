@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from pgveil.files.delimited import split_lines
+from pgveil.files.formats.delimited import split_lines
+from pgveil.files.guessing.separators import are_codes, commonest_mark
 from pgveil.files.itemsets import parse_itemset
 from pgveil.files.rows import Chunk, Row, filled
-from pgveil.files.separators import are_codes, commonest_mark
 
 Splitter = Callable[[str], list[str]]
 

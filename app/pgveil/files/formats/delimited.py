@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pgveil.errors import InputError
 from pgveil.files.faults import fault
+from pgveil.files.formats.text import LINE_LENGTH, Block
 from pgveil.files.rows import Chunk, Row
-from pgveil.files.text import LINE_LENGTH, Block
 
 # A quoted cell may hold a whole basket. The csv module has one limit for the whole process.
 csv.field_size_limit(max(csv.field_size_limit(), 4 * LINE_LENGTH))

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pgveil.files.booleans import boolean
+from pgveil.files.guessing.separators import MARK
 from pgveil.files.header import TITLE_ROWS, is_unnamed, widest_row
 from pgveil.files.rows import Row, filled
-from pgveil.files.separators import MARK
 
 _THING = (
     "transaction|trans|txn|order|invoice|basket|receipt|bill|ticket|cart|session|customer|member"

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from pgveil.files import delimited, parquet, spmf, workbook
 from pgveil.files.faults import fault
+from pgveil.files.formats import delimited, parquet, spmf, workbook
+from pgveil.files.formats.text import NUL, Block, read_blocks
+from pgveil.files.guessing.separators import basket_separator, table_separator
 from pgveil.files.header import Header, named_header
 from pgveil.files.rows import Chunk, Row
-from pgveil.files.separators import basket_separator, table_separator
-from pgveil.files.text import NUL, Block, read_blocks
 from pgveil.job.source import Source
 
 _HEAD_ROWS = 200

@@ -7,11 +7,11 @@ from enum import Enum
 from itertools import chain, takewhile
 from pathlib import Path
 
-from pgveil.files import layout_signs
 from pgveil.files.faults import fault
+from pgveil.files.guessing import layout_signs
+from pgveil.files.guessing.separators import MARKS
 from pgveil.files.header import Header
 from pgveil.files.rows import Chunk, Row, filled
-from pgveil.files.separators import MARKS
 
 _JOINT = re.compile(rf"[{MARKS}\n]|(?<=\d) +(?=\d)")
 _JOINT_OR_SPACE = re.compile(rf"[{MARKS}\n ]")

@@ -8,15 +8,15 @@ from operator import itemgetter
 import numpy as np
 
 from pgveil import limits
-from pgveil.files import layout_signs
-from pgveil.files.batches import Part, basket_ids, basket_part, stream
 from pgveil.files.booleans import boolean
 from pgveil.files.faults import fault
-from pgveil.files.grid import Grid
+from pgveil.files.formats.grid import Grid
+from pgveil.files.guessing import layout_signs
 from pgveil.files.header import UNNAMED_KEY, Header
+from pgveil.files.layouts.batches import Part, basket_ids, basket_part, stream
+from pgveil.files.layouts.vocabulary import NO_ITEM, TOO_LONG, CellError, Codes, Vocabulary
 from pgveil.files.lines import Lines
 from pgveil.files.rows import Chunk
-from pgveil.files.vocabulary import NO_ITEM, TOO_LONG, CellError, Codes, Vocabulary
 from pgveil.job.source import Source
 
 _BARE_FLAGS = ("0", "1", "TRUE", "FALSE")

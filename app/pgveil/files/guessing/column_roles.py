@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pgveil.errors import InputError
-from pgveil.files.layout_signs import letters
+from pgveil.files.guessing.layout_signs import letters
 from pgveil.files.rows import Row
 
 _SUFFIX = "(id|no|nr|num|number|code|key|ref|uuid)"

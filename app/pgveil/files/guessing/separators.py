@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pgveil.errors import InputError
-from pgveil.files.delimited import split_lines
 from pgveil.files.faults import fault
+from pgveil.files.formats.delimited import split_lines
+from pgveil.files.formats.text import suffix
 from pgveil.files.header import find_names
-from pgveil.files.text import suffix
 
 MARKS = "\t;,|"  # of two that are equally common in a line, the earlier is the separator
 MARK = re.compile(f"[{MARKS}]")

@@ -7,16 +7,16 @@ from operator import itemgetter
 
 import numpy as np
 
-from pgveil.files import layout_signs, misreads
-from pgveil.files.batches import Part, basket_ids, basket_part, stream
 from pgveil.files.faults import fault
-from pgveil.files.grid import Grid
+from pgveil.files.formats.grid import Grid
+from pgveil.files.guessing import layout_signs, misreads
+from pgveil.files.guessing.separators import MARK
 from pgveil.files.header import UNNAMED_KEY, Header
+from pgveil.files.layouts.batches import Part, basket_ids, basket_part, stream
+from pgveil.files.layouts.packed_baskets import Splitter, find_splitter, unpack
+from pgveil.files.layouts.vocabulary import CellError, Vocabulary
 from pgveil.files.lines import Lines
-from pgveil.files.packed_baskets import Splitter, find_splitter, unpack
 from pgveil.files.rows import Chunk
-from pgveil.files.separators import MARK
-from pgveil.files.vocabulary import CellError, Vocabulary
 from pgveil.job.source import Source
 
 

@@ -5,12 +5,12 @@ from operator import ne
 
 import numpy as np
 
-from pgveil.files import layout_signs
-from pgveil.files.batches import Part, check_keys, column, pick, stream
-from pgveil.files.grid import Grid
+from pgveil.files.formats.grid import Grid
+from pgveil.files.guessing import layout_signs
+from pgveil.files.layouts.batches import Part, check_keys, column, pick, stream
+from pgveil.files.layouts.vocabulary import NO_ITEM, Codes, Vocabulary
 from pgveil.files.lines import Batch, Lines
 from pgveil.files.rows import Chunk
-from pgveil.files.vocabulary import NO_ITEM, Codes, Vocabulary
 from pgveil.job.source import Source
 
 

@@ -1,0 +1,1 @@
+"""Rows of cells as transactions, read as the keys of the source say."""

@@ -1,0 +1,1 @@
+"""Files of patterns and rules, as miners write them or as people list them."""
