@@ -1,7 +1,7 @@
 """What `pgveil mine` asks for, and what it finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, get_args
 
@@ -10,9 +10,10 @@ import numpy as np
 from pgveil.errors import InputError
 from pgveil.mining.arrays import Mask
 from pgveil.mining.baskets import Baskets
+from pgveil.mining.closed import closed_itemsets
 from pgveil.mining.itemsets import Itemsets
 from pgveil.mining.lattice import Lattice
-from pgveil.mining.miner import frequent_itemsets
+from pgveil.mining.miner import TooManyItemsetsError, frequent_itemsets
 from pgveil.mining.naming import ItemNames, top_itemsets, top_rules
 from pgveil.mining.rules import RuleThresholds, find_rules
 from pgveil.suggest import nearest
@@ -74,7 +75,14 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
     longest = query.max_length
     if longest is not None and query.kind != "all":
         longest += 1  # only its supersets tell whether an itemset is closed or maximal
-    itemsets = frequent_itemsets(baskets, query.min_support, longest)
+    try:
+        itemsets = frequent_itemsets(baskets, query.min_support, longest)
+    except TooManyItemsetsError:
+        if query.kind == "all" or query.rules:  # a rule needs the support of each subset
+            raise
+        maximal = query.kind == "maximal"
+        itemsets = closed_itemsets(baskets, query.min_support, query.max_length, maximal=maximal)
+        query = replace(query, kind="all")
     wanted = _wanted(itemsets, required, query)
     if query.rules:
         return _rules(itemsets, wanted, names, query, baskets.transactions)

@@ -6,6 +6,8 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
+from pgveil.mining.baskets import Baskets
+from pgveil.mining.miner import TooManyItemsetsError
 from pgveil.mining.query import FoundItemset, FoundRule, Query, mine
 from support import brute_force
 
@@ -58,6 +60,34 @@ def test_itemsets_agree_with_brute_force(seed):
     findings = mined(baskets, query)
 
     assert (findings.itemsets, findings.total) == (expected[: query.top], len(expected))
+
+
+@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+def test_the_search_for_closed_itemsets_agrees_with_filtering(monkeypatch, seed, kind):
+    def refuse(_, min_support, __):
+        raise TooManyItemsetsError(min_support)
+
+    baskets, query = random_case(seed)
+    expected = mined(baskets, replace(query, kind=kind))
+    monkeypatch.setattr("pgveil.mining.query.frequent_itemsets", refuse)
+    assert mined(baskets, replace(query, kind=kind)) == expected
+
+
+@pytest.mark.parametrize("size", [28, limits.BASKET_SIZE])
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+def test_one_large_basket_is_one_itemset(size, kind):
+    names = [f"{number:06}" for number in range(size)]
+    findings = mine(Baskets.of([range(size)], size), names, Query(1, kind))
+    assert findings.itemsets == [FoundItemset(tuple(names), 1)]
+
+
+def test_closed_itemsets_may_be_too_many_where_maximal_ones_are_few():
+    items = {str(number) for number in range(40)}
+    baskets = [items - {item} for item in items]
+    assert mined(baskets, Query(1, "maximal")).total == 40
+    with pytest.raises(TooManyItemsetsError):
+        mined(baskets, Query(1, "closed"))
 
 
 @pytest.mark.parametrize("seed", range(60))
