@@ -102,6 +102,14 @@ sources = Table(
     Column("unfinished_digest", BigInteger),
     CheckConstraint("transactions > 0 AND rows >= transactions", name="source_is_not_empty"),
 )
+readings = Table(
+    "readings",
+    metadata,
+    _job(),
+    _required("given", JSONB),
+    _required("settled", JSONB),
+    _required("inherited", Boolean),
+)
 releases = Table(
     "releases",
     metadata,

@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 from pgveil.errors import InputError
 
+NUL = "PostgreSQL cannot store a NUL character. Remove it."
+
 
 def fault(path: Path, message: str, line: int | None = None, *, detail: str = "") -> InputError:
     """`detail` may quote the file, so it goes only where items may be named."""

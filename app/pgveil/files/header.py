@@ -28,11 +28,6 @@ class Header:
             names.pop()
         return cls(names, row + 1)
 
-    def has_index(self, head: Chunk) -> bool:
-        """Whether the first column has ids but no name, as R and pandas write it."""
-        below = head.rows[self.height : self.height + 1]
-        return any(map(is_unnamed, self.names[:1])) and any(row[0].strip() for row in below)
-
     def positions(self, head: Chunk, names: Sequence[str]) -> list[int]:
         positions = [self._position(head, name) for name in names]
         if len(set(positions)) < len(set(names)):

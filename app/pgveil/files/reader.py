@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pgveil.errors import InputError
+from pgveil.files.formats import spmf
 from pgveil.files.formats.grid import open_grid
 from pgveil.files.layouts.baskets import read_baskets
 from pgveil.files.layouts.onehot import read_onehot
@@ -13,8 +14,13 @@ from pgveil.job.source import Source
 
 
 @contextmanager
-def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
-    """`columns` are released beside the key and the item.
+def read_settled(
+    source: Source, columns: Sequence[str] = (), *, inherited: bool = False
+) -> Iterator[Lines]:
+    """Reads as the keys say, and guesses nothing.
+
+    `columns` are released beside the key and the item. `inherited` is for a job that was published
+    before readings were stored: its keys and items keep the spellings that its ledger has.
 
     A fault may lie anywhere in the file, so the batches count only once all have been read.
     """
@@ -25,7 +31,7 @@ def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
             f"{'baskets' if layout == 'baskets' else 'a one-hot matrix'}. Remove it, or name the "
             "file's columns in source.transaction and source.item."
         )
-    with open_grid(source, columns) as grid:
+    with open_grid(source, columns, inherited=inherited) as grid:
         if layout == "lines":
             yield read_order_lines(grid, source, columns)
         elif layout == "onehot":
@@ -34,9 +40,19 @@ def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
             yield read_baskets(grid, source)
 
 
+@contextmanager
+def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
+    """Reads a file that belongs to no job, and settles the keys that `source` leaves out."""
+    from pgveil.files.guessing.settle import settle
+
+    with read_settled(settle(source), columns) as lines:
+        yield lines
+
+
 def item_names(source: Source) -> dict[str, str]:
     """The name of each number in an SPMF file with @ITEM lines; empty for any other source."""
-    if source.file is None:
+    from pgveil.files.guessing.settle import settle_format
+
+    if source.file is None or settle_format(source).format != "spmf":
         return {}
-    with open_grid(source) as grid:
-        return grid.spmf_names or {}
+    return spmf.read_names(source.file, source.encoding)

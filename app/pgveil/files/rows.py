@@ -1,12 +1,12 @@
 """Rows of text cells: what every format becomes before its layout is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 
 from pgveil.errors import InputError
-from pgveil.files.faults import fault
+from pgveil.files.faults import NUL, fault
 
 Row = Sequence[str]
 
@@ -25,6 +25,17 @@ class Chunk:
 
     def below(self, count: int) -> "Chunk":
         return replace(self, rows=self.rows[count:], numbers=self.numbers[count:])
+
+    def refuse_nul(self, cells: Iterable[str]) -> None:
+        """The cells, which come from this chunk, are on their way to the database."""
+        if "\0" in "".join(cells):
+            row = next(i for i, row in enumerate(self.rows) if "\0" in "".join(row))
+            raise self.fault(row, NUL)
+
+    def without_nulls(self, markers: Sequence[str]) -> "Chunk":
+        blank = dict.fromkeys(markers, "").get
+        rows = [tuple(map(blank, map(str.strip, row), row)) for row in self.rows]
+        return replace(self, rows=rows).without_blanks()
 
     def without_blanks(self) -> "Chunk":
         if all(map(any, self.rows)):

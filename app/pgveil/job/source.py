@@ -19,8 +19,15 @@ from pydantic import (
 from pgveil.job.thresholds import parse_percentage
 
 Layout = Literal["baskets", "lines", "onehot"]
+Format = Literal["text", "spmf", "arff"]
+Quoting = Literal["csv", "backslash", "none", "loose"]
 
-_FILE_KEYS = ("layout", "encoding", "separator", "item_separator", "header", "skip", "sheet")
+BRACKETS = "[]"  # as item_separator: each basket is a list between brackets
+
+FILE_KEYS = (
+    *("format", "encoding", "sheet", "skip", "separator", "quoting", "null", "header", "layout"),
+    *("row_numbers", "ignore_columns", "item_separator"),
+)
 
 
 def _names(value: object) -> object:
@@ -43,15 +50,22 @@ class Section(BaseModel):
 
 
 class Source(Section):
+    """Where a key of a file is None, the job's first load settles it."""
+
     file: Path | None = None
     table: str | None = None
     query: str | None = None
     transaction: Names = ()
     item: str | None = None
     layout: Layout | None = None
+    format: Format | None = None
     encoding: str = "utf-8"
     separator: str | None = None
+    quoting: Quoting | None = None
+    null: Names | None = None
     item_separator: str | None = None
+    row_numbers: bool | None = Field(default=None, strict=True)
+    ignore_columns: tuple[Annotated[int, Field(ge=1, strict=True)], ...] = ()
     header: Names = ()
     skip: int = Field(default=0, ge=0, strict=True)
     sheet: str | None = None
@@ -62,12 +76,20 @@ class Source(Section):
     )
 
     @property
+    def path(self) -> Path:
+        assert self.file is not None
+        return self.file
+
+    @property
     def resolved_layout(self) -> Layout:
         return self.layout or ("baskets" if self.item is None else "lines")
 
     @property
     def named_columns(self) -> tuple[str, ...]:
         return self.transaction if self.item is None else (*self.transaction, self.item)
+
+    def with_keys(self, **keys: object) -> "Source":
+        return self.model_copy(update=keys)
 
     @field_validator("encoding")
     @classmethod
@@ -83,7 +105,7 @@ class Source(Section):
     @field_validator("separator", "item_separator")
     @classmethod
     def _one_character(cls, mark: str | None, info: ValidationInfo) -> str | None:
-        if mark == "" and info.field_name == "item_separator":
+        if mark in ("", BRACKETS) and info.field_name == "item_separator":
             return mark
         mark = "\t" if mark == r"\t" else mark  # TOML keeps the backslash between single quotes
         if mark is not None and (len(mark) != 1 or mark in '"\r\n\0'):
@@ -114,7 +136,7 @@ class Source(Section):
             return self
         if not self.transaction or self.item is None:
             raise ValueError("A table or query needs both transaction and item: name its columns.")
-        for key in _FILE_KEYS:
+        for key in FILE_KEYS:
             if getattr(self, key) != Source.model_fields[key].default:
                 raise ValueError(f"{key} applies only to a file. Remove it.")
         return self
@@ -128,6 +150,10 @@ class Source(Section):
             raise ValueError("A one-hot matrix has a column for each item. Remove item.")
         if layout != "baskets" and self.item_separator is not None:
             raise ValueError('item_separator applies only to baskets. Set layout = "baskets".')
+        if self.ignore_columns and (layout != "baskets" or self.item is not None):
+            raise ValueError("ignore_columns applies only to baskets that fill a row. Remove it.")
+        if self.row_numbers and self.named_columns:
+            raise ValueError("With row_numbers, they are the key. Remove transaction and item.")
         if self.header and layout == "baskets" and not self.named_columns:
             raise ValueError("header names the columns of a file. Say which is the transaction.")
         return self

@@ -3,29 +3,35 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from psycopg.sql import SQL, Identifier
+from pydantic import ValidationError
 
-from pgveil.database.location import locate
-from pgveil.database.relations import find_relation
-from pgveil.database.session import open_session
-from pgveil.database.statements import listed
 from pgveil.errors import InputError
-from pgveil.files.guessing.guess import guess_columns, guess_file
-from pgveil.job.source import Source
+from pgveil.files.formats.workbook import is_workbook
+from pgveil.files.preview import Preview
+from pgveil.job.source import FILE_KEYS, Source
+from pgveil.operations.init_readings import Reading, file_readings, table_readings
 
-_FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet)$", re.IGNORECASE)
+_FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet|arff)$", re.IGNORECASE)
 _LAYOUTS = {"baskets": "a basket a row", "lines": "order lines", "onehot": "a one-hot matrix"}
+_QUESTIONS = {  # by the first key in which readings differ
+    "sheet": "which sheet holds the transactions",
+    "separator": "what separates the items",
+    "transaction": "which columns are the key of a transaction",
+    "item": "which column is the item",
+    "item_separator": "whether spaces separate the items",
+}
 _TEMPLATE = """\
 # Find patterns with `pgveil mine`, list them under [hide], then `pgveil plan` and `pgveil run`.
 # Once it lists patterns, this file is as secret as they are.
 name = {name}  # the view is released.<name>
 # database = "service=shop"  # else DATABASE_URL, libpq's variables, or the embedded server
 
-[source]  # {layout}, to judge by the first rows: check it
+[source]  # {layout}: check it
 {source}
 
 [hide]
@@ -52,44 +58,109 @@ min_support = "1%"  # the patterns worth keeping
 class Initialized:
     file: Path
     database: str | None
+    source: dict[str, Any]  # the keys of [source]
+    preview: Preview
+    notes: list[str]
+
+
+Chooser = Callable[[str, Sequence[str]], int | None]
+"""Given a question and a line for each reading, it returns the number of one, counted from 1."""
 
 
 def init(
-    source: str, output: Path | None = None, database: str | None = None, encoding: str = "utf-8"
+    source: str,
+    output: Path | None = None,
+    database: str | None = None,
+    encoding: str = "utf-8",
+    *,
+    sheet: str | None = None,
+    transaction: Sequence[str] = (),
+    item: str | None = None,
+    reading: int | None = None,
+    choose: Chooser | None = None,
 ) -> Initialized:
     is_file = Path(source).is_file() or _FILE_NAME.search(source)
     stem = Path(source).name.split(".")[0] if is_file else source.split(".")[-1]
     name = re.sub(r"[^a-z0-9]+", "_", stem.lower()).strip("_")[:63] or "job"
     output = output or Path(f"{name}.toml")
+    if sheet is not None and not is_workbook(Path(source)):
+        raise InputError("--sheet applies only to a workbook. Remove it.")
+    given = Source.model_construct(sheet=sheet, transaction=tuple(transaction), item=item)
     used = None
     if is_file:
-        guess, others = guess_file(Path(source).absolute(), encoding)
+        readings = file_readings(given.with_keys(file=Path(source).absolute(), encoding=encoding))
     else:
-        guess, others, used = _guess_table(source, database)
-    keys = guess.model_dump(exclude_defaults=True)
-    if guess.file:
-        keys["file"] = os.path.relpath(guess.file.resolve(), output.resolve().parent)
-    _write(output, name, keys, _LAYOUTS[guess.resolved_layout], others)
-    return Initialized(output, used)
+        readings, used = table_readings(given.with_keys(table=source), database)
+    chosen = _chosen(source, readings, reading, choose)
+    keys = _keys(chosen.source)
+    if is_file:
+        keys["file"] = os.path.relpath(Path(source).resolve(), output.resolve().parent)
+    layout = chosen.source.resolved_layout
+    _write(output, name, keys, _LAYOUTS[layout], chosen.unused if layout == "lines" else ())
+    return Initialized(output, used, keys, chosen.preview, _notes(chosen))
 
 
-def _guess_table(table: str, database: str | None) -> tuple[Source, tuple[str, ...], str]:
-    with open_session(locate(database, None)) as session, session.connection.transaction():
-        relation = find_relation(session, table)
-        names = list(relation.columns)
-        texts = listed(Identifier(name) + SQL("::pg_catalog.text") for name in names)
-        with session.as_user():
-            rows = session.execute("source.sample", columns=texts, relation=relation.name)
-        key, item = guess_columns(names, [[cell or "" for cell in row] for row in rows])
-    others = tuple(name for name in names if name not in (*key, item))
-    return Source(table=table, transaction=key, item=item), others, session.database
+def _chosen(
+    source: str, readings: list[Reading], number: int | None, choose: Chooser | None
+) -> Reading:
+    if number is None and (readings[1:] or readings[0].doubt):
+        question, lines = _question(readings)
+        number = choose(question, lines) if choose else None
+        if number is None:
+            listed = " ".join(f"({n}) {line}." for n, line in enumerate(lines, 1))
+            raise InputError(
+                f"{source}: {question} {listed} Choose with --reading NUMBER, or with --sheet, "
+                "--transaction and --item."
+            )
+    if number is not None and not 1 <= number <= len(readings):
+        raise InputError(f"--reading must be from 1 to {len(readings)} for this source.")
+    return readings[(number or 1) - 1]
+
+
+def _question(readings: Sequence[Reading]) -> tuple[str, list[str]]:
+    """What is unclear, and for each reading the keys that set it apart, with its counts."""
+    keys = [key for key in _QUESTIONS if len({getattr(one.source, key) for one in readings}) > 1]
+    lines = []
+    for one in readings:
+        settings = [f"{key} = {_toml(getattr(one.source, key) or '')}" for key in keys]
+        lines.append(f"{', '.join(settings) or 'As it stands'}: {one.preview.counts}")
+    return f"It is unclear {_QUESTIONS[keys[0]]}." if keys else readings[0].doubt or "", lines
+
+
+def _keys(source: Source) -> dict[str, Any]:
+    order = ("file", "table", "transaction", "item", *FILE_KEYS, "ignore")
+    keys = source.model_dump(exclude_defaults=True)
+    try:
+        Source.model_validate(keys)
+    except ValidationError as error:
+        raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    return {key: keys[key] for key in order if key in keys}
+
+
+def _notes(reading: Reading) -> list[str]:
+    source, seen, notes = reading.source, reading.preview, list(reading.notes)
+    if reading.unused:
+        notes.append(f"Columns that are neither key nor item: {', '.join(reading.unused)}.")
+    if source.null:
+        notes.append(f"Cells that are read as empty: {', '.join(source.null)}.")
+    if seen.skipped_rows:
+        notes.append(f"{seen.skipped_rows:,} lines have no key or no item, and are left out.")
+    if seen.rows == seen.transactions > 0:
+        notes.append(
+            "No transaction has two items, so there is no pattern to find. Check the keys."
+        )
+    return notes
+
+
+def source_lines(keys: dict[str, Any]) -> list[str]:
+    return [f"{key} = {_toml(value)}" for key, value in keys.items()]
 
 
 def _write(
     path: Path, name: str, source: dict[str, object], layout: str, others: Sequence[str]
 ) -> None:
     columns = f"# columns = {_toml(others)}  # only those listed are released\n" if others else ""
-    lines = "\n".join(f"{key} = {_toml(value)}" for key, value in source.items())
+    lines = "\n".join(source_lines(source))
     try:
         with open(path, "x", encoding="utf-8", opener=_private) as file:
             file.write(

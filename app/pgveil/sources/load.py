@@ -41,7 +41,9 @@ def loading(
 
 def load(dataset: Dataset, job: Job, clock: Clock) -> Loaded:
     """Write what has changed since the last load, and leave its transactions in `pending`."""
-    loader: Loader = FileLoader(job, clock) if job.source.file else TableLoader(job, dataset)
+    loader: Loader = (
+        FileLoader(job, dataset.job, clock) if job.source.file else TableLoader(job, dataset)
+    )
     with clock.phase("load"):
         source, fingerprint = dataset.intact_source(), loader.fingerprint()
         if not (source and fingerprint and fingerprint == source.fingerprint):

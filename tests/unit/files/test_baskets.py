@@ -112,29 +112,29 @@ NUMBERED_BASKETS = "".join(f"{n} {n % 3} {5 + n % 4}\n" for n in range(1, 30))
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("order_id,sku\n1,milk\n1,tea\n", "order lines under a header"),
-        ("Sales\n\norder_id,sku\n1,milk\n", "order lines under a header"),
-        ("Bon;Ware\n1;Milch\n1;Tee\n2;Tee\n", "order lines under a header"),
-        ("customer,product\nann,milk\nann,tea\n", "order lines under a header"),
-        (",order_id,sku\n0,7,milk\n1,7,tea\n", "order lines under a header"),
-        ("1,milk\n1,tea\n2,milk\n", "order lines without a header"),
-        ("T1,milk,2\nT1,tea,1\nT2,milk,1\n", "order lines without a header"),
-        ("1001,5\n1001,7\n1002,5\n", "order lines without a header"),
-        ('ann,"a,b"\nbob,"b,c"\ncy,a\n', "without a header"),
-        (NUMBERED_LINES, "order lines without a header"),
+        ("order_id,sku\n1,milk\n1,tea\n", "order lines"),
+        ("Sales\n\norder_id,sku\n1,milk\n1,tea\n", "order lines"),
+        ("Bon;Ware\n1;Milch\n1;Tee\n2;Tee\n", "order lines"),
+        ("customer,product\nann,milk\nann,tea\n", "order lines"),
+        (",order_id,sku\n0,7,milk\n1,7,tea\n", "order lines"),
+        ("1,milk\n1,tea\n2,milk\n", "order lines"),
+        ("T1,milk,2\nT1,tea,1\nT2,milk,1\n", "order lines"),
+        ("1001,5\n1001,7\n1002,5\n", "order lines"),
+        ('ann,"a,b"\nbob,"b,c"\ncy,a\n', "a table"),
+        (NUMBERED_LINES, "order lines"),
         ("milk,tea\n1,0\n0,1\n", "one-hot"),
         ("a,b,c\n1,0,1\n0,1,1\n", "one-hot"),
         (",milk,tea\n0,True,False\n1,False,True\n", "one-hot"),
         ("id,milk,tea,jam\nA,x,,x\nB,,x,\n", "one-hot"),
         ("milk,tea,jam\n2,0,0\n0,0,3\n", "one-hot"),
         ("1,0,1\n0,0,1\n1,1,0\n", "one-hot"),
-        ("Item 1,Item 2\nmilk,tea\njam,\n", "looks like a header"),
-        ("items\nmilk,tea\njam\n", "looks like a header"),
-        ("0,1,2\nmilk,tea,jam\njam,,\n", "looks like a header"),
+        ("Item 1,Item 2\nmilk,tea\njam,\n", "below a header"),
+        ("items\nmilk,tea\njam\n", "below a header"),
+        ("0,1,2\nmilk,tea,jam\njam,,\n", "below a header"),
         ("1,milk,tea\n2,jam\n3,tea,jam\n", "start with an id"),
         (NUMBERED_BASKETS, "start with an id"),
-        ("May sales\n\n" + "milk,tea\njam\n" * 4, "looks like a title"),
-        ("# Exported: today\nmilk,tea\n", "looks like a title"),
+        ("May sales\n\n" + "milk,tea\njam\n" * 4, "or a title"),
+        ("# Exported: today\nmilk,tea\n", "or a title"),
         ("{milk,tea}\n{tea,jam}\n", "between brackets"),
         ("a;b,c\nd,e;f\n", "source.separator"),
         ("1 2\n3,4\n", "source.separator"),
@@ -177,7 +177,7 @@ def test_the_job_settles_doubts(tmp_path):
 
 def test_a_change_of_separator_far_down_is_refused_without_naming_items(tmp_path):
     path = write(tmp_path, "gin tonic\n" * 9000 + "gin, tonic\n", "a.dat")
-    with pytest.raises(InputError, match="line 9001") as caught:
+    with pytest.raises(InputError, match="joins items") as caught:
         read(path)
     assert "gin" not in str(caught.value).replace(str(path), "")
     assert "gin," in caught.value.named

@@ -3,30 +3,12 @@ import gzip
 import sys
 from pathlib import Path
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from pgveil.files.formats.text import LINE_LENGTH
 from pgveil.files.guessing.guess import guess_file
 from pgveil.job.source import Source
-from support.files import ORDER_LINES, read, refusal, write
-
-
-def workbook(folder, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(folder / "a.xlsx")
-    return folder / "a.xlsx"
-
-
-def parquet(folder, **columns):
-    pq.write_table(pa.table(columns), folder / "a.parquet")
-    return folder / "a.parquet"
+from support.files import ORDER_LINES, parquet, read, refusal, workbook, write
 
 
 def test_gzip(tmp_path):
@@ -125,7 +107,7 @@ def test_parquet_baskets_and_matrix(tmp_path):
     assert read(parquet(tmp_path, goods=lists)) == lists
     path = parquet(tmp_path, id=[7, 8], goods=lists)
     assert read(path, transaction="id") == [("7", ["a", "b"]), ("8", ["c"])]
-    assert guess_file(path)[0] == Source(file=path, transaction="id")
+    assert [g.source.transaction for g in guess_file(Source(file=path), whole=True)] == [("id",)]
     path = parquet(tmp_path, a=[True, False], b=[True, True])
     assert read(path, layout="onehot") == [["a", "b"], ["b"]]
     assert "one-hot" in refusal(path)

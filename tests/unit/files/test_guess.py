@@ -1,6 +1,7 @@
 import pytest
 
-from pgveil.files.guessing.guess import guess_columns, guess_file
+from pgveil.files.guessing.guess import guess_file
+from pgveil.job.source import Source
 from support.files import groups, write
 
 PLAIN = [["milk", "tea"], ["jam"], ["tea"]]
@@ -29,37 +30,5 @@ KEYED = list(zip("123", PLAIN, strict=True))
     ],
 )
 def test_the_guess_reads_the_file(tmp_path, text, expected):
-    source, _ = guess_file(write(tmp_path, text, "a.txt"))
-    assert groups(source) == expected
-
-
-def test_other_columns_are_listed(tmp_path):
-    source, others = guess_file(write(tmp_path, "Order No;Qty;SKU;Price\n1;2;a;1,5\n1;1;b;2\n"))
-    assert (source.transaction, source.item, source.separator) == (("Order No",), "SKU", ";")
-    assert others == ("Qty", "Price")
-
-
-def test_a_guess_leaves_the_checks_on(tmp_path):
-    source, _ = guess_file(write(tmp_path, "1 2\n3\n", "a.dat"))
-    assert (source.layout, source.separator) == (None, None)
-
-
-@pytest.mark.parametrize(
-    ("names", "keys", "item"),
-    [
-        ("Member_number Date itemDescription", ("Member_number", "Date"), "itemDescription"),
-        ("Description InvoiceDate CustomerID InvoiceNo StockCode", ("InvoiceNo",), "StockCode"),
-        ("id order_line_id order_id item_id product_id", ("order_id",), "product_id"),
-        ("Date Time Transaction Item", ("Transaction",), "Item"),
-    ],
-)
-def test_columns_by_name(names, keys, item):
-    assert guess_columns(names.split(), []) == (keys, item)
-
-
-def test_columns_by_value():
-    rows = [[str(n), f"{n}.5", "abc"[n % 3], str(n // 2), str(n // 6)] for n in range(12)]
-    assert guess_columns(["rad", "cena", "zbozi", "doklad", "pokladna"], rows) == (
-        ("doklad",),
-        "zbozi",
-    )
+    [guess] = guess_file(Source(file=write(tmp_path, text, "a.txt")), whole=True)
+    assert groups(guess.source) == expected

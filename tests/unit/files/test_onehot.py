@@ -41,7 +41,8 @@ def test_rows_and_columns_of_noughts_do_not_count(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a,b\n1,0\n0,2\n", "line 3: a cell of a one-hot matrix"),
+        ("a,b\n1,0\n0,-2\n", "line 3: a cell of a one-hot matrix"),
+        ("a,b\n1,0\n0,maybe\n", "line 3: a cell of a one-hot matrix"),
         ("id,a,b\n7,1,0\n", "source.transaction"),
         ("a,b,a\n1,0,1\n", "same name"),
         ("a,,b\n1,0,1\n", "column 2 has no name"),

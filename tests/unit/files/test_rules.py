@@ -6,8 +6,8 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.files.rules.patterns import read_patterns
-from support.files import write
+from pgveil.files.rules.patterns import read_patterns, read_rules
+from support.files import workbook, write
 
 AWKWARD = ["O'Brien's", "a,b", '5" nail', "{x} => {y}", "\\N", " 007 ", "🍵", "a\nb", "#SUP: 1"]
 
@@ -39,10 +39,62 @@ def patterns(folder, text):
         "{a b,c} => {7}\n",
         '["a b", "c", 7]\n',
         "items\na b,c,7\n",
+        "{a b, c} -> {7} (conf: 1.000, supp: 0.500, lift: 1.500, conv: 9.000)\n",
+        "[{a b, c} -> {7}]\n",
+        "=== Run information ===\n\nRelation: x\n\nBest rules found:\n\n"
+        " 1. a b=t c=t 8 ==> 7=t 7    <conf:(0.88)> lift:(1.2) lev:(0.03) [1] conv:(3.3)\n\n",
+        " 1. a b=yes c=1 8 ==> 7=TRUE 7    conf:(0.88)\n",
+        "FPGrowth found 1 rules (displaying top 1)\n\n"
+        " 1. [a b=t, c=t]: 8 ==> [7=t]: 7   <conf:(0.88)> lift:(1.2) lev:(0.03) conv:(3.3) \n",
     ],
 )
 def test_rules_as_they_are_written(tmp_path, text):
     assert patterns(tmp_path, text) == [("a b", "c", "7")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[None, "antecedents", "consequents"], [0, "frozenset({'a b', 'c'})", "frozenset({'7'})"]],
+        [["Mined in May"], [], ["rules", "support"], ["{a b,c} => {7}", 0.5]],
+        [["lhs", None, "rhs", "lift"], ["{a b,c}", "=>", "{7}", 2]],
+        [["a b", "c", 7]],
+        [["{a b,c}", "=>", "{7}"]],
+        [["a b, c => 7"]],
+    ],
+)
+def test_rules_in_a_workbook(tmp_path, rows):
+    [(line, items)] = read_patterns(workbook(tmp_path, Rules=rows))
+    assert (line, items) == (len(rows), ("a b", "c", "7"))
+
+
+def test_no_sheet_of_rules_is_passed_over(tmp_path):
+    with pytest.raises(InputError, match="2 sheets have cells"):
+        read_patterns(workbook(tmp_path, May=[["a", "b"]], June=[["c", "d"]]))
+
+
+def test_a_printed_list_has_several_rules_on_a_line(tmp_path):
+    assert patterns(tmp_path, "[{a, b} -> {c}, {d} -> {e}]\n") == [("a", "b", "c"), ("d", "e")]
+
+
+def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
+    assert patterns(tmp_path, "1. tea=t 8 ==> size=big 7 conf:(0.9)\n") == [("tea", "size=big")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"rules","lift"\n"{} => {tea}",1\n"{jam} => {tea}",2\n',
+        "LHS,RHS\n{},{tea}\n{jam},{tea}\n",
+        "    lhs      rhs\n[1] {}    => {tea} 1\n[2] {jam} => {tea} 2\n",
+        "\n ==> tea #SUP: 6\njam ==> tea #SUP: 5\n",
+    ],
+)
+def test_a_rule_with_an_empty_side_is_skipped_and_reported(tmp_path, caplog, text):
+    assert read_rules(write(tmp_path, text)).skipped == [2]
+    assert patterns(tmp_path, text) == [("jam", "tea")]
+    assert "skipped: line 2." in caplog.text
+    assert "tea" not in caplog.text
 
 
 def test_each_entry_has_its_line(tmp_path):
@@ -54,7 +106,7 @@ def test_each_entry_has_its_line(tmp_path):
     ("text", "expected"),
     [
         ("whole milk\ntea,lemon\n", [("whole milk",), ("tea", "lemon")]),
-        ('"rules"\n"{} => {007}"\n"{1e3} => {0x10}"\n', [("007",), ("1e3", "0x10")]),
+        ('"rules"\n"{007} => {7}"\n"{1e3} => {0x10}"\n', [("007", "7"), ("1e3", "0x10")]),
         ("[red] [blue]\n#1 %s\n", [("[red]", "[blue]"), ("#1", "%s")]),
         ("gin,tonic\nitems,tea\n(x),y\n", [("gin", "tonic"), ("items", "tea"), ("(x)", "y")]),
         ("{a,b}\n{c}\n", [("a", "b"), ("c",)]),
@@ -100,6 +152,8 @@ def test_cells_are_never_evaluated(tmp_path):
     ("text", "cause"),
     [
         ("", "no pattern"),
+        ("{} => {tea}\n", "every rule has an empty side"),
+        ("1. a=t 8 ==> b=t 7 conf:(0.9)\ngin,tonic\n", "line 2: this line is not one of Weka's"),
         ("rules,support\n", "no pattern"),
         ('{"itemsets": []}', "no pattern"),
         ('{"itemsets": [', "not JSON"),

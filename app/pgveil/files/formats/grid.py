@@ -1,4 +1,4 @@
-"""Any source file as chunks of rows, with its first rows at hand to judge the layout by."""
+"""Any source file as chunks of rows."""
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from pgveil.files.faults import fault
-from pgveil.files.formats import delimited, parquet, spmf, workbook
-from pgveil.files.formats.text import NUL, Block, read_blocks
-from pgveil.files.guessing.separators import basket_separator, table_separator
+from pgveil.errors import InputError
+from pgveil.files.formats import arff, delimited, parquet, spmf, workbook
+from pgveil.files.formats.text import Block, read_blocks
 from pgveil.files.header import Header, named_header
 from pgveil.files.rows import Chunk, Row
 from pgveil.job.source import Source
@@ -18,16 +17,21 @@ _HEAD_ROWS = 200
 _HEAD_CELLS = 50_000
 
 
+class EmptyError(InputError):
+    """The file, or the sheet, has no cells."""
+
+
 @dataclass(frozen=True)
 class Grid:
-    head: Chunk
+    head: Chunk  # the first rows, among which is any header
     tail: Iterator[Chunk]
-    separator: str | None = None  # of a text file
+    null: Sequence[str] = ()
     spmf_names: dict[str, str] | None = None  # of a file in SPMF's format
     has_schema: bool = False  # the format itself says that the first row is a header
 
     def below(self, count: int) -> Iterator[Chunk]:
-        return chain([self.head.below(count)], self.tail)
+        chunks = chain([self.head.below(count)], self.tail)
+        return (chunk.without_nulls(self.null) for chunk in chunks) if self.null else chunks
 
     def header(self, source: Source) -> Header:
         """The header that holds the job's columns."""
@@ -36,39 +40,52 @@ class Grid:
         return named_header(self.head, source.named_columns)
 
 
+def is_text(path: Path) -> bool:
+    return not parquet.is_parquet(path) and not workbook.is_workbook(path)
+
+
+def has_schema(source: Source) -> bool:
+    return parquet.is_parquet(source.path) or source.format == "arff"
+
+
 @contextmanager
-def open_grid(source: Source, columns: Sequence[str] = ()) -> Iterator[Grid]:
-    path = source.file
-    assert path is not None
+def open_grid(
+    source: Source, columns: Sequence[str] = (), *, inherited: bool = False
+) -> Iterator[Grid]:
+    """`columns` and `inherited` are as for `reader.read_settled`."""
+    path, names = source.path, None
     with ExitStack() as stack:
-        if path.suffix.lower() == ".parquet":
+        chunks: Iterator[Chunk]
+        if parquet.is_parquet(path):
             only = (*source.named_columns, *columns) if source.item and not source.header else ()
-            chunks = stack.enter_context(closing(parquet.read_chunks(path, only)))
-            yield replace(_grid(path, map(_without_nul, chunks)), has_schema=True)
-        elif path.suffix.lower() in workbook.SUFFIXES:
-            chunks = stack.enter_context(closing(workbook.read_chunks(path, source)))
-            yield _grid(path, map(_without_nul, chunks))
+            respelt = columns if inherited else None
+            chunks = stack.enter_context(closing(parquet.read_chunks(path, only, respelt)))
+        elif workbook.is_workbook(path):
+            sheet = workbook.read_chunks(path, source.sheet, source.skip)
+            chunks = stack.enter_context(closing(sheet))
         else:
-            blocks = stack.enter_context(closing(read_blocks(path, source.encoding)))
-            yield _text_grid(path, _skip(blocks, source.skip), source)
+            _, blocks = stack.enter_context(open_text(source))
+            if source.format == "spmf":
+                blocks, names = map(spmf.items_only, blocks), spmf.read_names(path, source.encoding)
+            if source.format == "arff":
+                chunks = arff.read_chunks(path, blocks)
+            else:
+                assert source.separator and source.quoting
+                dialect = delimited.Dialect(source.separator, source.quoting)
+                chunks = delimited.read_chunks(path, blocks, dialect)
+        yield Grid(_head(path, chunks), chunks, source.null or (), names, has_schema(source))
 
 
-def _text_grid(path: Path, blocks: Iterator[Block], source: Source) -> Grid:
-    first = next(blocks, Block([], 1, 1))
-    separator, names = source.separator, None
-    if first.lines and (line := first.lines[0].rstrip("\r\n"))[:-1] == "sep=":  # Excel's hint
-        first = Block(first.lines[1:], first.first + 1, first.progress)
-        separator = separator or line[-1].replace('"', ",")
-    blocks = chain([first], blocks)
-    if source.named_columns or source.resolved_layout != "baskets":
-        separator = separator or table_separator(first.lines, source.named_columns)
-    elif spmf.is_spmf(first.lines):
-        blocks, names = map(spmf.without_comments, blocks), spmf.read_names(path, source.encoding)
-        separator = separator or " "
-    else:
-        separator = separator or basket_separator(path, first.lines)
-    grid = _grid(path, delimited.read_chunks(path, blocks, separator))
-    return replace(grid, separator=separator, spmf_names=names)
+@contextmanager
+def open_text(source: Source) -> Iterator[tuple[str | None, Iterator[Block]]]:
+    """The separator in a first line such as `sep=;`, which is for Excel, and the other lines."""
+    with closing(read_blocks(source.path, source.encoding)) as whole:
+        blocks, hint = _skip(whole, source.skip), None
+        first = next(blocks, Block([], 1, 1))
+        if first.lines and (line := first.lines[0].rstrip("\r\n"))[:-1] == "sep=":
+            first = replace(first, lines=first.lines[1:], first=first.first + 1)
+            hint = line[-1].replace('"', ",")
+        yield hint, chain([first], blocks)
 
 
 def _skip(blocks: Generator[Block, None, None], count: int) -> Iterator[Block]:
@@ -78,14 +95,7 @@ def _skip(blocks: Generator[Block, None, None], count: int) -> Iterator[Block]:
             yield Block(block.lines[dropped:], block.first + dropped, block.progress)
 
 
-def _without_nul(chunk: Chunk) -> Chunk:
-    if "\0" in "".join(chain.from_iterable(chunk.rows)):
-        row = next(i for i, row in enumerate(chunk.rows) if "\0" in "".join(row))
-        raise chunk.fault(row, NUL)
-    return chunk
-
-
-def _grid(path: Path, chunks: Iterator[Chunk]) -> Grid:
+def _head(path: Path, chunks: Iterator[Chunk]) -> Chunk:
     rows: list[Row] = []
     numbers: list[int] = []
     progress = 0.0
@@ -96,5 +106,5 @@ def _grid(path: Path, chunks: Iterator[Chunk]) -> Grid:
         if len(rows) >= _HEAD_ROWS or (len(rows) > 3 and sum(map(len, rows)) >= _HEAD_CELLS):
             break
     if not any(cell.strip() for row in rows for cell in row):
-        raise fault(path, "the file is empty. Check that it was written in full.")
-    return Grid(Chunk(path, rows, numbers, progress), chunks)
+        raise EmptyError(f"{path}: the file is empty. Check that it was written in full.")
+    return Chunk(path, rows, numbers, progress)

@@ -1,18 +1,63 @@
-"""A Parquet file as rows of cells, under a row of its column names."""
+"""A Parquet file, or a folder of them as Spark writes it, as rows under a row of column names."""
 
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pgveil.files.faults import fault, missing_extra, open_file
+from pgveil.files.formats.arrow_text import column_text, is_list
 from pgveil.files.header import Header
-from pgveil.files.rows import Chunk, Row, cell_text
+from pgveil.files.rows import Chunk, Row
 
 _CELLS = 20_000  # in a chunk
 
 
-def read_chunks(path: Path, only: Sequence[str]) -> Generator[Chunk, None, None]:
-    """Reads just the columns in `only`, if it names any."""
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
+
+
+def parts(path: Path) -> list[Path]:
+    """The files that hold the rows. Spark's notes on them start with a dot or an underscore."""
+    if not (is_parquet(path) and path.is_dir()):
+        return [path]
+    found = sorted(part for part in path.iterdir() if part.name[0] not in "._")
+    if not found or any(part.is_dir() for part in found):
+        raise fault(
+            path, "a Parquet folder must hold files and no folders. Write it unpartitioned."
+        )
+    return found
+
+
+def read_chunks(
+    path: Path, only: Sequence[str], respelt: Sequence[str] | None = None
+) -> Generator[Chunk, None, None]:
+    """Reads just the columns in `only`, if it names any.
+
+    With `respelt`, numbers in the other columns are spelt as pgveil 0.1.0 spelt them.
+    """
+    files, names = parts(path), None
+    for place, part in enumerate(files):
+        with _opened(part) as table:
+            if names is None:
+                names = _names(path, table.schema_arrow, only)
+                yield Chunk(path, [names], [0], 0).without_blanks()
+            if _names(part, table.schema_arrow, only) != names:
+                raise fault(
+                    part, f"its columns are not those of {files[0].name}. Write both again."
+                )
+            new = names if respelt is None else _named(path, names, respelt)
+            uuids = {one.path for one in table.schema if one.logical_type.type == "UUID"}
+            done = 0
+            for batch in table.iter_batches(_CELLS // max(len(names), 1) + 1, columns=names):
+                numbers = range(done + 1, done + len(batch) + 1)
+                done += len(batch)
+                progress = (place + done / table.metadata.num_rows) / len(files)
+                yield Chunk(part, _rows(batch, uuids, new), numbers, progress).without_blanks()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         from pyarrow import ArrowException
         from pyarrow.parquet import ParquetFile
@@ -20,48 +65,34 @@ def read_chunks(path: Path, only: Sequence[str]) -> Generator[Chunk, None, None]
         raise missing_extra(path, "parquet") from None
     with open_file(path) as file:
         try:
-            yield from _chunks(path, ParquetFile(file, pre_buffer=False, buffer_size=1 << 20), only)
+            # Spark's timestamps are microseconds, and as nanoseconds would overflow after 2262.
+            yield ParquetFile(
+                file, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us"
+            )
         except (ArrowException, OSError, UnicodeError) as error:
             raise fault(
                 path, "this is not a readable Parquet file. Write it again.", detail=str(error)
             ) from None
 
 
-def _chunks(path: Path, table: Any, only: Sequence[str]) -> Iterator[Chunk]:
-    names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
-    if only:
-        positions = Header(names, 1).positions(Chunk(path, [names], [0], 0), only)
-        names = [names[position] for position in sorted(set(positions))]
-    yield Chunk(path, [names], [0], 0).without_blanks()
-    done = 0
-    for batch in table.iter_batches(_CELLS // max(len(names), 1) + 1, columns=names):
-        numbers = range(done + 1, done + len(batch) + 1)
-        done += len(batch)
-        rows = _rows(batch.columns)
-        yield Chunk(path, rows, numbers, done / table.metadata.num_rows).without_blanks()
+def _names(path: Path, schema: Any, only: Sequence[str]) -> list[str]:
+    """Lists come last, since each spreads over as many cells as it has items."""
+    fields = sorted(schema, key=lambda field: is_list(field.type))
+    names = [field.name for field in fields if not field.name.startswith("__index_level_")]
+    return _named(path, names, only) if only else names
 
 
-def _rows(columns: Sequence[Any]) -> list[Row]:
-    """A list, which is a whole basket, spreads over as many cells as it has items."""
-    from pyarrow import types
+def _named(path: Path, names: list[str], wanted: Sequence[str]) -> list[str]:
+    positions = Header(names, 1).positions(Chunk(path, [names], [0], 0), wanted)
+    return [names[position] for position in sorted(set(positions))]
 
-    lists = [types.is_list(column.type) or types.is_large_list(column.type) for column in columns]
-    if not any(lists):
-        return list(zip(*map(_text, columns), strict=True))
-    spread = [
-        [list(map(cell_text, basket or [None])) for basket in column.to_pylist()]
-        if is_list
-        else [[cell] for cell in _text(column)]
-        for column, is_list in zip(columns, lists, strict=True)
+
+def _rows(batch: Any, uuids: set[str], respelt: Sequence[str]) -> list[Row]:
+    columns = [
+        column_text(column, is_uuid=name in uuids, as_of_old=name not in respelt)
+        for name, column in zip(batch.schema.names, batch.columns, strict=True)
     ]
-    return [[cell for cells in row for cell in cells] for row in zip(*spread, strict=True)]
-
-
-def _text(column: Any) -> list[str]:
-    from pyarrow import types
-
-    if types.is_floating(column.type) or types.is_temporal(column.type):
-        # Arrow would write a long barcode with an exponent, and a time with trailing zeros.
-        return list(map(cell_text, column.to_pylist()))
-    cells: list[str] = column.cast("string").fill_null("").to_numpy(zero_copy_only=False).tolist()
-    return cells
+    rows = zip(*columns, strict=True)
+    if not (lists := sum(is_list(column.type) for column in batch.columns)):
+        return list(rows)
+    return [[*row[:-lists], *(cell for cells in row[-lists:] for cell in cells)] for row in rows]

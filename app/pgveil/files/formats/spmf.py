@@ -1,7 +1,7 @@
 """SPMF's format: numbers between spaces, with comments and `@ITEM=1=apple` lines."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,24 +9,14 @@ from pgveil.files.faults import fault
 from pgveil.files.formats.text import Block, read_blocks
 
 _NAME = re.compile(r"\s*@ITEM=(\d+)=(.*)", re.DOTALL)
-_COMMENT = re.compile(r"[#%]+(\s|$)|@[A-Z_]+(=|$)")
-_NUMBERS = re.compile(r"[\d ]+")
 
 
-def is_spmf(lines: Sequence[str]) -> bool:
-    """Only then do `#`, `%` and `@` start a comment: elsewhere they may start an item."""
-    commented = False
-    for line in filter(None, map(str.strip, lines)):
-        if line.startswith(("@ITEM=", "@CONVERTED_FROM")):
-            return True
-        if not _COMMENT.match(line):
-            return commented and _NUMBERS.fullmatch(line) is not None
-        commented = True
-    return commented
-
-
-def without_comments(block: Block) -> Block:
-    lines = ["\n" if line.lstrip().startswith(("@", "#", "%")) else line for line in block.lines]
+def items_only(block: Block) -> Block:
+    """Without comments, and without what follows the items in `1 2:9:4 5`, the utility format."""
+    lines = [
+        "\n" if line.lstrip().startswith(("@", "#", "%")) else line.partition(":")[0]
+        for line in block.lines
+    ]
     return replace(block, lines=lines)
 
 

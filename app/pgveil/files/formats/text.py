@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from pgveil.errors import InputError
-from pgveil.files.faults import fault, open_file
+from pgveil.files.faults import NUL, fault, open_file
 
 LINE_LENGTH = 16_000_000  # characters
-NUL = "PostgreSQL cannot store a NUL character. Remove it."
 _BLOCK = 32_768  # characters; the cells of one block stay in the processor's cache
 
 
@@ -37,7 +36,8 @@ def read_blocks(
         size = os.fstat(file.fileno()).st_size
         first = 1
         while text := _read(path, stream, first):
-            _check(path, text, first, encoding, key)
+            # A stray NUL matters only in a cell that is read. UTF-16 has one for each letter.
+            _check(path, text, first, encoding, key, most_nuls=len(text) // 4)
             # Files joined end to end have a byte order mark in the middle too.
             lines = _split(text.replace("\ufeff", ""))
             yield Block(lines, first, file.tell() / max(size, file.tell()))
@@ -50,7 +50,7 @@ def read_text(path: Path, encoding: str, key: str, longest: int) -> str:
         text = stream.read(longest + 1)
     if len(text) > longest:
         raise fault(path, f"its text is over the limit of {longest:,} characters. Shorten it.")
-    _check(path, text, 1, encoding, key)
+    _check(path, text, 1, encoding, key, most_nuls=0)
     return text.replace("\ufeff", "")
 
 
@@ -90,7 +90,7 @@ def _read(path: Path, stream: TextIO, first: int) -> str:
     return text + rest
 
 
-def _check(path: Path, text: str, first: int, encoding: str, key: str) -> None:
+def _check(path: Path, text: str, first: int, encoding: str, key: str, most_nuls: int) -> None:
     def line_of(position: int) -> int:
         return first + count_line_ends(text[:position])
 
@@ -98,7 +98,7 @@ def _check(path: Path, text: str, first: int, encoding: str, key: str) -> None:
         text.encode()
     except UnicodeEncodeError as error:
         raise _undecodable(path, line_of(error.start), encoding, key) from None
-    if "\0" in text:
+    if text.count("\0") > most_nuls:
         message = f'{NUL} If the file is UTF-16, set {key} = "utf-16".'
         raise fault(path, message, line_of(text.index("\0")))
 

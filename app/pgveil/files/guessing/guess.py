@@ -1,91 +1,133 @@
-"""The likely [source] table for a file."""
+"""The readings of a file that its data leaves open."""
 
+import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from pgveil.files.booleans import boolean
-from pgveil.files.formats.grid import Grid, open_grid
-from pgveil.files.guessing import layout_signs, misreads
-from pgveil.files.guessing.column_roles import guess_columns
-from pgveil.files.guessing.misreads import Misread
-from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
-from pgveil.files.rows import Row, filled
-from pgveil.job.source import Source
+from pgveil.files.formats.delimited import QuotingError
+from pgveil.files.formats.grid import has_schema
+from pgveil.files.guessing.columns import Column, columns_of, groups, named
+from pgveil.files.guessing.header_row import find_header, title_lines
+from pgveil.files.guessing.layout import (
+    are_lists,
+    basket_fields,
+    even_width,
+    is_matrix,
+    matrix_fields,
+)
+from pgveil.files.guessing.roles import find_items, find_keys
+from pgveil.files.guessing.sample import read_sample
+from pgveil.files.guessing.settle import separated, settle_format, settlements
+from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY, SERIAL
+from pgveil.files.header import Header, find_names, is_unnamed
+from pgveil.files.rows import Chunk, filled
+from pgveil.job.source import BRACKETS, Source
 
-__all__ = ["guess_columns", "guess_file"]
 
-Guess = tuple[dict[str, Any], Sequence[str]]  # keys of the source, and the other columns
+@dataclass(frozen=True)
+class Guess:
+    source: Source
+    unused: tuple[str, ...] = ()  # the columns that are neither key nor item
 
 
-def guess_file(path: Path, encoding: str = "utf-8") -> tuple[Source, tuple[str, ...]]:
-    """The source, and the columns of order lines that it does not name.
-
-    `layout` is set only where it must be, since setting it turns off the checks for a misread.
-    """
+def guess_file(source: Source, *, whole: bool) -> list[Guess]:
+    """The keys that `source` has stand. Without `whole`, only the top of the file is read."""
+    source, found = settle_format(source), [Guess(source)]
     # A header shows under the separator that gives even rows, which baskets need not have.
-    with open_grid(Source(file=path, encoding=encoding, layout="onehot")) as grid:
-        guess = _guess(grid)
-    if guess is None:
-        with open_grid(Source(file=path, encoding=encoding)) as grid:
-            guess = _guess(grid)
-    keys, others = guess or ({}, ())
-    # Where the job names the space as separator, a stray comma is taken for part of an item.
-    separator = None if grid.separator == " " else grid.separator
-    return Source(file=path, encoding=encoding, separator=separator, **keys), tuple(others)
+    with suppress(QuotingError):
+        found = _guess(*read_sample(separated(source, as_table=True)[0], whole))
+    if found and not (found[0].source.named_columns or found[0].source.layout or found[0].unused):
+        rivals = separated(source.with_keys(skip=found[0].source.skip), as_table=False)
+        found = [guess for one in rivals for guess in _guess(*read_sample(one, whole))]
+    return [replace(guess, source=one) for guess in found for one in settlements(guess.source)]
 
 
-def _guess(grid: Grid) -> Guess | None:
-    """None for baskets that need no keys."""
-    head = grid.head
-    rows = misreads.sample(head.rows)
-    if grid.spmf_names is not None:
-        return None
-    if (indexed := layout_signs.is_indexed(rows)) or grid.has_schema:
-        found = misreads.misread_under_header(rows[1:], Header.at(head, 0), [0] if indexed else [])
+def _guess(source: Source, sample: Chunk) -> list[Guess]:
+    rows = sample.rows[: max(4, min(500, 20_000 // max([1, *map(len, sample.rows[:500])])))]
+    if source.format == "spmf" or not rows:
+        return [Guess(source)]
+    if all(re.fullmatch(BRACKETED, ",".join(filled(row))) for row in rows):
+        whole_rows = source.with_keys(separator=source.separator and "\t", layout="baskets")
+        return [Guess(whole_rows.with_keys(item_separator=BRACKETS))]
+    top = find_names(rows, source.named_columns) if source.named_columns or source.layout else None
+    top = 0 if has_schema(source) else top
+    if source.header or (top := find_header(rows) if top is None else top) is None:
+        skip = title_lines(rows, sample.numbers) or source.skip
+        names = source.header or tuple(f"column{n + 1}" for n in range(even_width(rows) or 4))
+        bare = source.with_keys(skip=skip)
+        table, start = bare.with_keys(header=names), sum(n <= skip for n in sample.numbers[:50])
     else:
-        found = misreads.misread_without_header(rows, head.numbers)
-    match found:
-        case Misread.MATRIX, top:
-            return _matrix(rows[top:])
-        case Misread.TABLE, top:
-            return _table(Header.at(head, top).names, rows[top + 1 :])
-        case Misread.BARE_TABLE, top:
-            names = [f"column{number}" for number, _ in enumerate(rows[top], 1)]
-            keys, others = _table(names, rows[top:])
-            return {**keys, "header": names, "skip": head.numbers[top] - 1}, others
-        case Misread.HEADER, top if layout_signs.is_indexed(rows[top:]):
-            return {"transaction": UNNAMED_KEY}, ()
-        case Misread.HEADER, top if not layout_signs.is_item_column(rows[top][0]) and rows[top][1:]:
-            return {"transaction": rows[top][0].strip()}, ()
-        case Misread.HEADER | Misread.TITLE, top:
-            return {"skip": head.numbers[top]}, ()
-        case Misread.IDS, _:
-            return {"header": UNNAMED_KEY, "transaction": UNNAMED_KEY}, ()
-    return None
+        names, start = tuple(Header.at(sample, top).names), top + 1
+        table = source.with_keys(skip=sample.numbers[top] - 1 if top else source.skip)
+        keeps_header = has_schema(source) or (is_unnamed(names[0]) and rows[-1][0])
+        bare = table if keeps_header else source.with_keys(skip=sample.numbers[top])
+    rows, body = rows[start:], sample.below(start)
+    if not rows or not (columns := columns_of(names, rows)):
+        return [Guess(source)]
+    if source.layout or (
+        not (source.item or table.header) and even_width(rows) and is_matrix(columns)
+    ):
+        matrix = table.with_keys(layout="onehot")
+        return _keyed(matrix, matrix, matrix_fields(columns_of(names, body.rows)))
+    fields = None if source.item else basket_fields(columns, rows, not table.header)
+    return guess_table(table, names, body) if fields is None else _keyed(table, bare, fields)
 
 
-def _matrix(rows: Sequence[Row]) -> Guess:
-    """Of the columns that are not flags, the first is the id and the others are no items."""
-    names = [name.strip() for name in rows[0]]
-    odd = [
-        name
-        for i, name in enumerate(names)
-        if not is_unnamed(name)
-        and any(
-            cell.strip() and boolean(cell) is None for row in rows[1:] for cell in row[i : i + 1]
-        )
-        and not any(boolean(cell) is False for row in rows[2:] for cell in row[i : i + 1])
+def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]:
+    """A basket a row. Rows that share an id may be one basket or several."""
+    found = []
+    for key in [table.transaction] if table.transaction else _row_keys(fields):
+        unused = [field for field in fields if field.name.casefold() not in map(str.casefold, key)]
+        one = table.with_keys(transaction=key) if key else bare
+        if table.layout == "onehot":
+            one = one.with_keys(ignore=tuple(dict.fromkeys(one.ignore + _names(unused))))
+        elif not one.ignore_columns:
+            one = one.with_keys(ignore_columns=tuple(field.number for field in unused))
+        found.append(Guess(one, _names(unused)))
+    return found
+
+
+def _row_keys(fields: Sequence[Column]) -> list[tuple[str, ...]]:
+    ids = [c for c in fields if c.is_full and not c.is_measure]
+    ids = named(ids, KEY) or [
+        c
+        for c in ids
+        if c.number < 3 and (c.is_unique or (c.share(SERIAL) > 0.9 and not c.is_count))
     ]
-    return {"layout": "onehot", "transaction": odd[:1], "ignore": odd[1:]}, ()
+    if ids and ids[0].is_unique:
+        return [_names(ids[:1])]
+    return [(), _names(ids[:1])] if ids and not named(ids, BUYER) else [()]
 
 
-def _table(names: Sequence[str], rows: Sequence[Row]) -> Guess:
-    keys, item = guess_columns(names, rows)
-    if keys == (names[0],) and 4 * sum(bool(filled(row[len(names) :])) for row in rows) > len(rows):
-        return {"transaction": keys}, ()  # the items of a basket run on past the header
-    even = [row for row in rows if len(row) >= len(names)]
-    if layout_signs.holds_baskets(even, [names.index(key) for key in keys], names.index(item)):
-        return {"transaction": keys, "item": item, "layout": "baskets"}, ()
-    others = [name for name in names if not is_unnamed(name) and name not in (*keys, item)]
-    return {"transaction": keys, "item": item}, others
+def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess]:
+    """Order lines, or baskets that are packed into one column."""
+    columns = columns_of(names, body.rows)
+    numbers = Header(list(names), 1).positions(body, source.named_columns)
+    given = [column for n in numbers for column in columns if column.number == n + 1]
+    item = [given.pop()] if source.item else []
+    others = [column for column in columns if column not in item]
+    key = given or named(others, KEY)[:1] or others[:1]
+    lists = [c for c in item or named(columns, *ITEMS) or columns if are_lists(c, 1)]
+    if lists and source.file and groups(*key) >= 0.9 * len(body.rows):
+        keys = [source.transaction] if given else _row_keys([c for c in others if c not in lists])
+        readings = [("baskets", key, column) for key in keys for column in lists]
+    else:
+        readings = [
+            ("lines", source.transaction or _names(key), column)
+            for key in ([given] if given else find_keys(others))
+            for column in item or find_items(key, columns)
+        ]
+    return [
+        Guess(
+            source.with_keys(layout=layout, transaction=key, item=source.item or column.name),
+            tuple(
+                c.name for c in columns if c is not column and c not in given and c.name not in key
+            ),
+        )
+        for layout, key, column in readings
+    ]
+
+
+def _names(columns: Sequence[Column]) -> tuple[str, ...]:
+    return tuple(column.name for column in columns)

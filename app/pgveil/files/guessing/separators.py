@@ -1,34 +1,20 @@
-"""Which character separates the cells of a text file."""
+"""Which character separates the cells of a text file, and the items within a cell.
+
+These rules also settle the jobs that pgveil 0.1.0 published, so their results must not change.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
-from pgveil.errors import InputError
-from pgveil.files.faults import fault
 from pgveil.files.formats.delimited import split_lines
-from pgveil.files.formats.text import suffix
 from pgveil.files.header import find_names
+from pgveil.files.itemsets import parse_itemset
+from pgveil.files.marks import MARK, MARKS, commonest_mark, outside_quotes
+from pgveil.files.rows import Row, filled
+from pgveil.job.source import BRACKETS
 
-MARKS = "\t;,|"  # of two that are equally common in a line, the earlier is the separator
-MARK = re.compile(f"[{MARKS}]")
-
-_QUOTED = re.compile(f'(?<![^{MARKS} ])"(?:[^"]|"")*+"')
-_CODES = re.compile(r"(?:\d+|\S)(?: +(?:\d+|\S))+")
-
-
-def outside_quotes(line: str) -> str:
-    return _QUOTED.sub('""', line).strip()
-
-
-def commonest_mark(text: str) -> str | None:
-    return max(MARKS, key=text.count) if MARK.search(text) else None
-
-
-def are_codes(text: str) -> bool:
-    """Whether this is numbers or single letters between spaces, and so no product's name."""
-    return _CODES.fullmatch(text) is not None
+_CODES = re.compile(r"(?:\d+|\S)(?: +(?:\d+|\S))+")  # numbers or letters, so no product's name
 
 
 def table_separator(lines: Sequence[str], names: Sequence[str]) -> str:
@@ -44,58 +30,37 @@ def table_separator(lines: Sequence[str], names: Sequence[str]) -> str:
     return max(",;\t| ", key=merit)
 
 
-def basket_separator(path: Path, lines: Sequence[str]) -> str:
-    """The first lines that can be split decide, and later lines can only object.
-
-    A file that grows at its end is therefore read as before, or refused.
-    """
-    lines = [line for line in map(str.strip, lines) if line]
+def basket_separators(lines: Sequence[str], is_csv: bool) -> list[str]:
+    """The separator of the first lines that can be split, and any that other lines suggest."""
+    lines = filled(lines)
     bare = list(map(outside_quotes, lines))
     # A quoted cell with a mark in it, alone on its line, may be a whole basket.
-    ends = (
-        MARK.search(line if rest == '""' else rest) for line, rest in zip(lines, bare, strict=True)
-    )
-    leading = next((number for number, end in enumerate(ends) if end), len(lines))
-    spaced = [line for line in bare[:leading] if " " in line]
+    marked = [MARK.search(lines[i] if rest == '""' else rest) for i, rest in enumerate(bare)]
+    spaced = [line for line in bare[: [*map(bool, marked), True].index(True)] if " " in line]
     mark = next(filter(None, map(commonest_mark, bare)), None)
-    is_csv = suffix(path) in (".csv", ".tsv")
-    if spaced and (not is_csv or _read_as_words(spaced)):
-        if mark or leading < len(lines):
-            raise _unclear(path, " ", mark or ",")
-        return " "
-    if mark:
-        _check_rivals(path, bare, mark, MARKS if is_csv else MARKS + " ")
-        return mark
-    if spaced and leading == len(lines):
-        raise _unclear(path, " ", ",")
-    return "," if is_csv or leading < len(lines) else " "
+    words = Counter(word for line in set(spaced) for word in set(line.split()))
+    are_baskets = len(set(spaced)) >= 3 and max(words.values()) > 1  # unlike "whole milk"
+    if spaced and (not is_csv or are_baskets or _CODES.fullmatch(spaced[0])):
+        return [" ", mark or ","] if any(marked) else [" "]
+    if not mark:
+        return [" ", ","] if spaced and not any(marked) else ["," if is_csv or any(marked) else " "]
+    count = sum(mark in line for line in bare)
+    rivals = [rival for rival in MARKS if sum(rival in line for line in bare) >= count]
+    if not is_csv and sum(" " in line and mark not in line for line in bare) > max(count, 2):
+        rivals.append(" ")
+    return rivals
 
 
-def _read_as_words(lines: list[str]) -> bool:
-    """Whether lines with spaces are baskets, not one-item baskets such as "whole milk"."""
-    distinct = set(lines)
-    words = Counter(word for line in distinct for word in set(line.split()))
-    return are_codes(lines[0]) or (len(distinct) >= 3 and max(words.values()) > 1)
-
-
-def _check_rivals(path: Path, lines: list[str], mark: str, rivals: str) -> None:
-    marked = sum(mark in line for line in lines)
-    for rival in rivals.replace(mark, ""):
-        if rival == " ":  # names have spaces, so only a run of lines without the mark objects
-            objects = sum(rival in line and mark not in line for line in lines) > max(marked, 2)
-        else:
-            objects = sum(rival in line for line in lines) >= marked
-        if objects:
-            raise _unclear(path, mark, rival)
-
-
-def spelt(separator: str) -> str:
-    return '"\\t"' if separator == "\t" else f'"{separator}"'
-
-
-def _unclear(path: Path, one: str, other: str) -> InputError:
-    return fault(
-        path,
-        f"it is unclear whether {spelt(one)} or {spelt(other)} separates the items. "
-        "Set source.separator to the right one.",
-    )
+def item_separators(rows: Sequence[Row]) -> list[str]:
+    """The first row that can hold two items decides. Where each has one phrase, it is open."""
+    spaced = 0
+    for cells in map(filled, rows):
+        if len(cells) > 1:
+            return [""]
+        for cell in cells:
+            if parse_itemset(cell) and not cell.startswith("("):
+                return [BRACKETS]
+            if mark := commonest_mark(cell) or (not spaced and _CODES.fullmatch(cell) and " "):
+                return [mark]
+            spaced += " " in cell
+    return ["", " "] if 2 * spaced > len(rows) else [""]

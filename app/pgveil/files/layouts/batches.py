@@ -42,6 +42,7 @@ def check_keys(chunk: Chunk, keys: list[list[str]], rows: NDArray[np.intp]) -> M
     """Which groups have a whole key. `rows` says where in the chunk each group starts."""
     whole = np.ones(len(rows), np.bool_)
     for values in keys:
+        chunk.refuse_nul(values)
         lengths = np.fromiter(map(len, values), np.intp, len(values))
         limit = limits.ITEM_LENGTH // len(keys)
         if lengths.max(initial=0) > limit:

@@ -8,34 +8,30 @@ from operator import itemgetter
 import numpy as np
 
 from pgveil import limits
-from pgveil.files.booleans import boolean
+from pgveil.files.booleans import is_held
 from pgveil.files.faults import fault
 from pgveil.files.formats.grid import Grid
-from pgveil.files.guessing import layout_signs
-from pgveil.files.header import UNNAMED_KEY, Header
-from pgveil.files.layouts.batches import Part, basket_ids, basket_part, stream
+from pgveil.files.header import UNNAMED_KEY, Header, is_unnamed
+from pgveil.files.layouts.batches import Part, basket_ids, basket_part, column, stream
 from pgveil.files.layouts.vocabulary import NO_ITEM, TOO_LONG, CellError, Codes, Vocabulary
 from pgveil.files.lines import Lines
 from pgveil.files.rows import Chunk
 from pgveil.job.source import Source
 
-_BARE_FLAGS = ("0", "1", "TRUE", "FALSE")
-
 
 def read_onehot(grid: Grid, source: Source) -> Lines:
     head = grid.head
-    if source.header or source.transaction:
-        header = grid.header(source)
-    else:
-        header = Header.at(head, 0 if grid.has_schema else layout_signs.matrix_header(head.rows))
-        if not grid.has_schema and all(name.upper() in _BARE_FLAGS for name in header.names):
-            raise head.fault(0, "the matrix has no header. List its columns in source.header.")
-    indexed = header.has_index(head)
-    key_names = source.transaction or ((UNNAMED_KEY,) if indexed else ())
-    keys = header.positions(head, source.transaction) or ([0] if indexed else [])
+    header = grid.header(source) if source.header or source.transaction else Header.at(head, 0)
+    key_names = source.transaction or ((UNNAMED_KEY,) if source.row_numbers else ())
+    keys = [0] if source.row_numbers else header.positions(head, source.transaction)
     ignored = {"", *map(str.strip, source.ignore)}
-    positions = _item_positions(head, header, {0, *keys} if indexed else set(keys), ignored)
+    others = [i for i in range(len(header.names)) if i not in keys]
+    if others[:1] == [0] and is_unnamed(header.names[0]):  # row numbers, beside the job's key
+        others = others[1:]
+    unnamed = [i for i in others if not header.names[i]]
+    positions = [i for i in others if header.names[i] not in ignored]
     names = [header.names[position] for position in positions]
+    _check_names(head, names)
     flags = Codes(lambda cell: 0 if cell in ignored else _flag(cell))
     # An item is numbered when a row first holds it: a column of noughts is no item.
     vocabulary = Vocabulary(())
@@ -44,6 +40,9 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
 
     def read(chunk: Chunk) -> Part:
         header.check_widths(chunk)
+        for position in unnamed:
+            if any(column(chunk, position)):
+                raise fault(head.path, f"column {position + 1} has no name. Name it in the header.")
         shape = (len(chunk.rows), len(names) + 1)
         held = flags.of(chunk, chain.from_iterable(map(cells, chunk.rows)), shape[0] * shape[1])
         ids, keyed = basket_ids(chunk, keys)
@@ -56,32 +55,26 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
 
 
 def _flag(cell: str) -> int:
-    value = boolean(cell)
+    value = is_held(cell)
     if value is None:
         raise CellError(
-            "a cell of a one-hot matrix is neither true nor false (1 or 0, TRUE or FALSE, yes or "
-            "no). Name an id column in source.transaction, and list other columns, or values "
-            "that mean false, in source.ignore."
+            "a cell of a one-hot matrix is neither a quantity nor true or false (TRUE or FALSE, "
+            "yes or no). Name an id column in source.transaction, and list other columns, or "
+            "values that mean false, in source.ignore."
         )
     return int(value)
 
 
-def _item_positions(head: Chunk, header: Header, ids: set[int], ignored: set[str]) -> Sequence[int]:
-    others = [i for i in range(len(header.names)) if i not in ids]
-    for position in others:
-        below = (row[position : position + 1] for row in head.rows[header.height :])
-        if not header.names[position] and any(map(any, below)):
-            raise fault(head.path, f"column {position + 1} has no name. Name it in the header.")
-    positions = [i for i in others if header.names[i] not in ignored]
-    if not positions:
+def _check_names(head: Chunk, names: Sequence[str]) -> None:
+    if not names:
         raise fault(head.path, "the header names no item. Check source.separator.")
-    if max(map(len, header.names)) > limits.ITEM_LENGTH:
+    if max(map(len, names)) > limits.ITEM_LENGTH:
         raise fault(head.path, TOO_LONG)
-    name, count = Counter(header.names[i] for i in positions).most_common(1)[0]
+    head.refuse_nul(names)
+    name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise fault(
             head.path,
             "two columns have the same name. Merge them, or rename one.",
             detail=f"The name is {name[:80]!r}.",
         )
-    return positions

@@ -6,7 +6,6 @@ from operator import ne
 import numpy as np
 
 from pgveil.files.formats.grid import Grid
-from pgveil.files.guessing import layout_signs
 from pgveil.files.layouts.batches import Part, check_keys, column, pick, stream
 from pgveil.files.layouts.vocabulary import NO_ITEM, Codes, Vocabulary
 from pgveil.files.lines import Batch, Lines
@@ -19,14 +18,6 @@ def read_order_lines(grid: Grid, source: Source, columns: Sequence[str]) -> Line
     header = grid.header(source)
     *keys, item = header.positions(grid.head, source.named_columns)
     released = header.positions(grid.head, columns)
-    sample = grid.head.below(header.height)
-    header.check_widths(sample)
-    if source.layout is None and layout_signs.holds_baskets(sample.rows, keys, item):
-        raise sample.fault(
-            0,
-            f'column "{source.item}" seems to hold whole baskets, not single items. '
-            'Set source.layout to "baskets" to split its cells, or to "lines" if each is one item.',
-        )
     vocabulary = Vocabulary(source.ignore)
 
     def read(chunk: Chunk) -> Part:
@@ -56,10 +47,11 @@ def _part(chunk: Chunk, codes: Codes, keys: list[int], item: int, released: list
         ids if sizes.all() else [pick(values, sizes > 0) for values in ids],
         sizes[sizes > 0],
         items[wanted],
-        [_nullable(pick(column(chunk, position), wanted)) for position in released],
+        [_released(chunk, pick(column(chunk, position), wanted)) for position in released],
     )
     return Part(batch, count - len(batch.items), chunk.progress)
 
 
-def _nullable(values: list[str]) -> list[str | None]:
+def _released(chunk: Chunk, values: list[str]) -> list[str | None]:
+    chunk.refuse_nul(values)
     return list(map({"": None}.get, values, values))

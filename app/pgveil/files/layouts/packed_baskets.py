@@ -1,32 +1,19 @@
 """Baskets that are packed into one cell, such as "milk,bread" or "['milk', 'bread']"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from pgveil.files.formats.delimited import split_lines
-from pgveil.files.guessing.separators import are_codes, commonest_mark
 from pgveil.files.itemsets import parse_itemset
-from pgveil.files.rows import Chunk, Row, filled
+from pgveil.files.rows import Chunk, filled
+from pgveil.job.source import BRACKETS
 
 Splitter = Callable[[str], list[str]]
 
 
-def find_splitter(rows: Sequence[Row], item_separator: str | None) -> Splitter | None:
-    """The first row that can hold two items decides, so rows added later change nothing."""
-    if item_separator is not None:
-        return partial(_split, item_separator) if item_separator else None
-    spaced = False
-    for cells in map(filled, rows):
-        if len(cells) > 1:
-            return None
-        for cell in cells:
-            if parse_itemset(cell) and not cell.startswith("("):
-                return _split_brackets
-            if mark := commonest_mark(cell) or (" " if are_codes(cell) and not spaced else None):
-                return partial(_split, mark)
-            spaced = spaced or " " in cell
-    return None
+def splitter_for(item_separator: str) -> Splitter:
+    return _split_brackets if item_separator == BRACKETS else partial(_split, item_separator)
 
 
 def unpack(chunk: Chunk, splitter: Splitter) -> Chunk:
@@ -35,7 +22,7 @@ def unpack(chunk: Chunk, splitter: Splitter) -> Chunk:
         if len(cells) > 1:
             raise chunk.fault(
                 number,
-                "this row has several cells, but an earlier one seems to have a whole basket in "
+                "this row has several cells, but the file is read as having each basket in "
                 'one cell. If each cell is one item, set source.item_separator = "".',
             )
         baskets.append(splitter(cells[0]) if cells else [])
@@ -50,4 +37,6 @@ def _split(separator: str, cell: str) -> list[str]:
 
 def _split_brackets(cell: str) -> list[str]:
     items = parse_itemset(cell)
+    if items is None and cell[0] + cell[-1] == "[]":  # as Spark and Java print it, without quotes
+        return [item.strip(" '") for item in cell[1:-1].split(",")]
     return cell.split(",") if items is None else items

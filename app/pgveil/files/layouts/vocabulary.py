@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil import limits
+from pgveil.files.faults import NUL
 from pgveil.files.rows import Chunk
 
 NO_ITEM = -1
@@ -72,6 +73,8 @@ class Vocabulary:
             return NO_ITEM
         if len(item) > limits.ITEM_LENGTH:
             raise CellError(TOO_LONG)
+        if "\0" in item:
+            raise CellError(NUL)
         if self._check:
             self._check(item)
         self.items.append(item)

@@ -1,0 +1,74 @@
+"""Which row names the columns, if any does."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pgveil.files.booleans import boolean
+from pgveil.files.guessing.columns import columns_of
+from pgveil.files.guessing.layout import even_width, is_matrix
+from pgveil.files.guessing.spellings import BUYER, ITEMS, KEY, NUMBER, SERIAL, is_named, kind
+from pgveil.files.header import TITLE_ROWS, is_unnamed, widest_row
+from pgveil.files.rows import Row, filled
+
+_LIST = r"(item|product|article|sku|basket)s?(list|set|name|description)?\d*"
+
+
+def has_row_numbers(rows: Sequence[Row]) -> bool:
+    """Whether a header stands over row numbers that have no name, as R and pandas write it."""
+    if not is_unnamed(rows[0][0]) or not (names := filled(rows[0][1:])):
+        return False
+    return (
+        all(is_named(n, _LIST) for n in names) or not rows[1:] or rows[1][0].strip() in ("0", "1")
+    )
+
+
+def matrix_header(rows: Sequence[Row]) -> int:
+    """The widest row above the first that is mostly flags."""
+    for number, cells in enumerate(map(filled, rows[1:TITLE_ROWS]), 1):
+        if 2 * sum(boolean(cell) is not None for cell in cells) >= max(len(cells), 1):
+            return widest_row(rows[:number])
+    return widest_row(rows[:TITLE_ROWS])
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The fullest row that is unlike those below it, above the first whose cells recur."""
+    body = rows[(top := matrix_header(rows)) + 1 :]
+    if even_width(body) and is_matrix(columns_of(rows[top], body)):
+        return top
+    counts = Counter(cell for row in set(map(tuple, rows)) for cell in set(filled(row)))
+    sizes: dict[int, int] = {}
+    for top, row in enumerate(rows[:TITLE_ROWS]):
+        names, body = set(filled(row)), [other for other in rows[top + 1 :] if other != row]
+        if names and (has_row_numbers([row, *body]) or _is_header(row, body, is_first=not sizes)):
+            sizes[top] = len(names)
+        if 2 * sum(counts[name] > 1 for name in names) > len(names) > 1:
+            break
+    return max(sizes, key=sizes.__getitem__, default=None)
+
+
+def _is_header(row: Row, body: Sequence[Row], is_first: bool) -> bool:
+    names, cells = filled(row), {cell for other in body for cell in filled(other)}
+    kinds = list(map(kind, names))
+    if not cells or not set(map(kind, cells)).isdisjoint(kinds):
+        return False
+    if not names[1:]:  # a basket or a ticket may be on sale
+        return is_named(names[0], *ITEMS, "transactions?(id)?")
+    usual = sum(is_named(name, KEY, BUYER, *ITEMS) for name in names)
+    if (kinds[-1] == kinds[-2] and len(row) >= max(map(len, body))) or 2 * usual >= len(names):
+        return True
+    columns = [column for column in columns_of(row, body) if column.is_full]
+    typed = any(max(c.share(NUMBER), c.share(SERIAL)) > 0.8 for c in columns)
+    sizes = [len(column.values) for column in columns] or [0]
+    apart = sum(sizes) == len(cells) and min(sizes) >= 4 and max(sizes) <= len(body) / 2
+    return (typed and len(body) > 1) or (apart and is_first)
+
+
+def title_lines(rows: Sequence[Row], numbers: Sequence[int]) -> int:
+    """The lines of a title above baskets: comments, or lone phrases above the only blank line."""
+    top = next((i for i, row in enumerate(rows) if not row[0].startswith("# ")), 0)
+    gaps = [i for i in range(1, len(rows)) if numbers[i] > numbers[i - 1] + 1]
+    if len(rows) >= 8 and len(gaps) == 1 and gaps[0] <= 4:
+        items = {cell for row in rows[gaps[0] :] for cell in filled(row)}
+        if all(" " in r[0] and r[0] not in items and not filled(r[1:]) for r in rows[: gaps[0]]):
+            top = gaps[0]
+    return numbers[top - 1] if top else 0

@@ -1,0 +1,137 @@
+"""Which columns hold items, and which are fields such as an id, a date or the basket's size.
+
+Dense baskets are as regular as any table, so each test asks for something that baskets lack.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pgveil.files.booleans import boolean, is_held
+from pgveil.files.guessing.columns import Column, is_grouped, named
+from pgveil.files.guessing.spellings import (
+    BUYER,
+    DECIMAL,
+    ITEMS,
+    KEY,
+    NUMBER,
+    SERIAL,
+    is_named,
+    kind,
+)
+from pgveil.files.marks import MARK
+from pgveil.files.rows import Row, filled
+
+
+def is_matrix(columns: Sequence[Column]) -> bool:
+    """Whether most columns hold flags, or quantities that are often 0."""
+    amounts = [c for c in _numbers(columns) if _are_flags(c) or (c.is_count and _is_sparse(c))]
+    others = [column for column in columns if column.values and column not in amounts]
+    has_id = any(c.is_unique for c in others) and not any(map(is_grouped, others))
+    if not amounts or len(amounts) < len(others) * (3 if others[1:] and not has_id else 1):
+        return False
+    rows = list(map(filled, zip(*(column.cells for column in amounts), strict=True)))
+    has_names = all(len(c.name) > 1 and kind(c.name) != "0" for c in amounts)
+    return has_names or 3 * sum(len(set(row)) < len(row) for row in rows) >= len(rows)
+
+
+def matrix_fields(columns: Sequence[Column]) -> list[Column]:
+    items = [c for c in _numbers(columns) if _is_sparse(c) or not (c.is_measure or _is_id(c, ()))]
+    sizes = [sum(map(_holds, row)) for row in zip(*(c.cells for c in items), strict=True)]
+    return [c for c in columns if not _are_flags(c) and (c not in items or _is_size(c, sizes))]
+
+
+def _numbers(columns: Sequence[Column]) -> list[Column]:
+    """A stray word among them is a fault for the reader to report, not a reason to drop an item."""
+    others = [c for c in columns if c.values and not is_named(c.name, KEY, BUYER, *ITEMS, "id")]
+    return [c for c in others if sum(is_held(v) is None for v in c.values) * 2 <= len(c.values)]
+
+
+def _are_flags(column: Column) -> bool:
+    return None not in map(boolean, column.values)
+
+
+def _is_sparse(column: Column) -> bool:
+    return sum(map(_holds, column.cells)) < 0.9 * len(column.cells)
+
+
+def _holds(cell: str) -> bool:
+    return bool(is_held(cell))
+
+
+def basket_fields(
+    columns: Sequence[Column], rows: Sequence[Row], has_header: bool
+) -> list[Column] | None:
+    """None for a table, in which every column is a field and the item is one of them."""
+    widths = [len(filled(row)) for row in rows]
+    spread = [pair for pair in pairwise(columns) if _continues(*pair, has_header)]
+    places = {column for pair in spread for column in pair}
+    runs_on = 10 * sum(bool(filled(row[columns[-1].number :])) for row in rows) > len(rows)
+    if not has_header or 2 * len(places) < len(columns):
+        places = set() if has_header else set(columns)
+        is_last = len(columns) < 3 or named(columns[-1:], *ITEMS)
+        if (
+            has_header
+            and is_last
+            and (runs_on or not columns[1:] or (not columns[2:] and columns[0].is_unique))
+        ):
+            places = {columns[-1]}
+    fields = [c for c in columns if c not in places or _is_size(c, widths) or _is_field(c, rows)]
+    is_keyed = all((c.number == 1 and c.is_unique) or _is_size(c, widths) for c in fields)
+    is_table = not places or (not (spread or has_header or is_keyed) and even_width(rows))
+    return None if is_table else fields
+
+
+def _continues(left: Column, right: Column, has_header: bool) -> bool:
+    """Whether a basket goes on from one column into the next."""
+    if has_header and kind(left.name) == kind(right.name):
+        return True
+    shared = len(left.values & right.values)
+    is_text = shared > 2 and right.share(NUMBER) < 0.5
+    return 2 * shared >= len(right.values) and (is_text or not right.is_full)
+
+
+def _is_field(column: Column, rows: Sequence[Row]) -> bool:
+    others = [filled([*row[: column.number - 1], *row[column.number :]]) for row in rows]
+    if not column.is_full or sum(map(bool, others)) < 0.8 * len(rows) or len(rows) < 2:
+        return False
+    is_id = column.number < 3 and _is_id(column, others)
+    return is_id or column.is_date or column.share(DECIMAL) > 0.9 or are_lists(column, 2)
+
+
+def _is_id(column: Column, others: Sequence[Row]) -> bool:
+    if column.share(SERIAL) < 1 or len(column.cells) < 3 or not len(column.values) > 1:
+        return False
+    ids = [int(re.sub(r"\D", "", cell)[:30] or 0) for cell in column.cells]
+    rises, count = ids == sorted(ids) and column.number == 1, len(column.values)
+    rest = {cell for row in others for cell in row}
+    if (
+        any(kind(column.cells[0]) != kind(cell) for cell in rest) and rest.isdisjoint(column.values)
+    ) or not rest:
+        return rises or count >= 8 or min(ids) >= 100
+    # Sorted baskets of numbers rise too, but each starts with its smallest item.
+    seconds = [int(row[0]) if row and row[0][:30].isdecimal() else 0 for row in others]
+    is_apart = rest.isdisjoint(column.values) or any(map(int.__gt__, ids, seconds))
+    return rises and is_apart and (count >= 10 or min(ids) >= max(100, 10 * max(seconds)))
+
+
+def _is_size(column: Column, widths: Sequence[int]) -> bool:
+    """Whether it is the number of items in each row. `widths` also count a few other cells."""
+    sizes = [int(cell) if cell.isdecimal() and len(cell) < 7 else 99 for cell in column.cells]
+    extra = {width - size for size, width in zip(sizes, widths, strict=True) if size}
+    return len(sizes) > 3 and len(set(sizes) - {0}) > 1 and len(extra) == 1 and 0 < min(extra) < 9
+
+
+def are_lists(column: Column, at_least: int) -> bool:
+    """Whether many cells are lists that share members with other cells."""
+    lists = [{piece.strip(" '\"[]{}") for piece in MARK.split(cell)} for cell in column.values]
+    counts = Counter(piece for pieces in lists for piece in pieces)
+    shared = sum(len(pieces) > 1 and any(counts[p] > 1 for p in pieces) for pieces in lists)
+    return shared >= max(at_least, len(lists) / 3) and column.share(DECIMAL) < 0.9
+
+
+def even_width(rows: Sequence[Row]) -> int:
+    """The width of nearly all rows, or else 0."""
+    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    return width if width > 1 and count >= 0.9 * len(rows) - (len(rows) > 4) else 0

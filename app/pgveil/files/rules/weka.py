@@ -1,0 +1,36 @@
+"""The rules in the output of Weka's Apriori and FPGrowth."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pgveil.files.booleans import boolean
+from pgveil.files.faults import fault
+from pgveil.files.rules.sides import COMMENT, Entry
+
+_RULE = re.compile(r"\s*\d+\. (?=[^=]+=[^=>])((?>.+? ==> ))(.+ \d+) +<?(?:conf|acc):\(")
+_HEADING = re.compile(r"Best rules found|FPGrowth found")
+_ITEM = re.compile(r"([^=]+)=(\S+)(?: +|$)")
+
+
+def is_weka(lines: Sequence[str]) -> bool:
+    return any(map(_RULE.match, lines))
+
+
+def weka_entries(path: Path, lines: Sequence[str]) -> Iterator[Entry]:
+    top = next((number for number, line in enumerate(lines, 1) if _HEADING.match(line)), 0)
+    for number, line in enumerate(lines[top:], top + 1):
+        if rule := _RULE.match(line):
+            yield number, [_items(side.removesuffix(" ==> ")) for side in rule.groups()]
+        elif line.strip() and not line.startswith("===") and not COMMENT.match(line):
+            raise fault(path, "this line is not one of Weka's rules. Remove it.", number)
+
+
+def _items(side: str) -> list[str]:
+    """`tea=t` is the item tea. A side ends with its count, and FPGrowth puts it in brackets."""
+    side = side.rpartition(" ")[0]
+    if side.startswith("["):
+        pairs = [item.rpartition("=")[::2] for item in side[1:-2].split(", ")]
+    else:
+        pairs = _ITEM.findall(side)
+    return [name if boolean(value) else f"{name}={value}" for name, value in pairs]

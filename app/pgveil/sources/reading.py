@@ -1,0 +1,72 @@
+"""How a job reads its file: settled at its first load, and from then on as stored."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pgveil.catalogue.jobs import StoredJob
+from pgveil.catalogue.readings import ReadingRecord, save_reading, stored_reading
+from pgveil.errors import InputError
+from pgveil.job.source import FILE_KEYS, Source
+
+if TYPE_CHECKING:
+    from pgveil.files.lines import Lines
+
+
+class Reading:
+    """It is settled anew only when the job changes a key that says how to read the file."""
+
+    def __init__(self, source: Source, job: StoredJob) -> None:
+        self._source, self._job = source, job
+        self._given = _keys(source, *FILE_KEYS, "transaction", "item") | {"file": source.path.name}
+        self._stored = stored_reading(job)
+
+    @property
+    def is_settled(self) -> bool:
+        return self._stored is not None and self._stored.given == self._given
+
+    @property
+    def settled(self) -> Source:
+        assert self._stored
+        return Source.model_validate(self._source.model_dump() | self._stored.settled)
+
+    @contextmanager
+    def read(self, columns: Sequence[str]) -> Iterator["Lines"]:
+        # This loads NumPy, which a night without changes does not need.
+        from pgveil.files.reader import read_settled
+
+        if self._stored and self.is_settled:
+            with read_settled(self.settled, columns, inherited=self._stored.inherited) as lines:
+                yield lines
+            return
+        from pgveil.files.guessing.first_load import Watch, check_layout
+        from pgveil.files.guessing.settle import settle
+
+        inherited = self._stored is not None and self._stored.inherited
+        is_upgrade = self._stored is not None and not self._stored.given
+        settled = settle(self._source, inherited=is_upgrade)
+        with _doubting(is_upgrade):
+            check_layout(self._source, settled)
+        with read_settled(settled, columns, inherited=inherited) as lines:
+            watch = Watch(lines)
+            yield lines
+        with _doubting(is_upgrade):
+            watch.check(self._source, settled)
+        self._stored = ReadingRecord(self._given, _keys(settled, *FILE_KEYS), inherited)
+        save_reading(self._job, self._stored)
+
+
+def _keys(source: Source, *names: str) -> dict[str, Any]:
+    return source.model_dump(mode="json", include=set(names), exclude_defaults=True)
+
+
+@contextmanager
+def _doubting(is_upgrade: bool) -> Iterator[None]:
+    """The ledger of a published job depends on its reading, so that stands even if in doubt."""
+    try:
+        yield
+    except InputError as doubt:
+        if not is_upgrade:
+            raise
+        logging.getLogger("pgveil").warning("Warning: the file is read as before, but %s", doubt)
