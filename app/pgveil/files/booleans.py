@@ -5,7 +5,7 @@ import re
 _YES = "1 1.0 1,0 true t yes y x wahr vrai verdadero"
 _NO = "0 0.0 0,0 false f no n ? - falsch faux falso"
 _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
-_QUANTITY = re.compile(r"\d{1,30}([.,]\d{1,30})?")
+_QUANTITY = re.compile(r"(\d+(?:[.,]\d+)?)(?:[eE][-+]?\d+)?")
 
 
 def boolean(cell: str) -> bool | None:
@@ -14,4 +14,5 @@ def boolean(cell: str) -> bool | None:
 
 def is_held(cell: str) -> bool | None:
     """A quantity above 0 says yes too."""
-    return bool(cell.strip("0.,")) if _QUANTITY.fullmatch(cell) else boolean(cell)
+    quantity = _QUANTITY.fullmatch(cell)
+    return bool(quantity[1].strip("0.,")) if quantity else boolean(cell)

@@ -74,6 +74,8 @@ def _tried(given: Source, guess: Guess) -> Reading:
     if markers := watch.key_markers | NULLS.intersection(lines.items):  # beyond the sample
         null = tuple(sorted(markers.union(source.null or ())))
         return _tried(given, replace(guess, source=source.with_keys(null=null)))
+    if source.item in lines.items:  # files that were joined end to end repeat their header
+        return _tried(given, replace(guess, source=source.with_keys(ignore=(source.item,))))
     cell = watch.joined_cell(given, source)
     doubt = cell and f"In this file, {JOINED} The cell reads {cell[:80]!r}."
     return Reading(source, seen, guess.unused, doubt=doubt)

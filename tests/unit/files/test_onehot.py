@@ -11,6 +11,7 @@ from support.files import read, refusal, write
         "milk,tea,jam\n1,0,1\n0,1,0\n",
         "milk;tea;jam\r\nTRUE;FALSE; true\r\n\r\nFalse;True;False\r\n",
         "Sales, May\n\nmilk,tea,jam\n1.0,0.0,1.0\n0.0,1.0,0.0\n",
+        "milk,tea,jam\n2,0.0e+00,0.5\n0,1.0e+00,0\n",
         "milk,tea,jam\nx,,x\n,x,\n",
     ],
 )
@@ -44,6 +45,7 @@ def test_rows_and_columns_of_noughts_do_not_count(tmp_path):
         ("a,b\n1,0\n0,-2\n", "line 3: a cell of a one-hot matrix"),
         ("a,b\n1,0\n0,maybe\n", "line 3: a cell of a one-hot matrix"),
         ("id,a,b\n7,1,0\n", "source.transaction"),
+        (",a,b\n0,1,0\n1,1,1\nTotal,2,1\n", "line 4: this is a row of totals"),
         ("a,b,a\n1,0,1\n", "same name"),
         ("a,,b\n1,0,1\n", "column 2 has no name"),
         ("a,b,c\n1,0,1\n1,0\n", "line 3: the header names 3 columns"),

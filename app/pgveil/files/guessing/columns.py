@@ -28,7 +28,11 @@ class Column:
 
     @cached_property
     def is_measure(self) -> bool:
-        return self.is_date or self.share(DECIMAL) > 0.2
+        return self.is_date or self.share(rf"{DECIMAL}|\d\d?:\d\d.*") > 0.2
+
+    @cached_property
+    def is_code(self) -> bool:
+        return self.is_full and self.share(r"[^\s@]*\d[^\s@]*") > 0.9 and not self.is_measure
 
     @cached_property
     def is_count(self) -> bool:
@@ -55,7 +59,10 @@ def groups(*columns: Column) -> int:
     return len(set(zip(*(column.cells for column in columns), strict=True)))
 
 
+def runs(*columns: Column) -> int:
+    return sum(1 for _ in groupby(zip(*(column.cells for column in columns), strict=True)))
+
+
 def is_grouped(*columns: Column) -> bool:
     """Whether values repeat, and rows with equal values stand together."""
-    runs = sum(1 for _ in groupby(zip(*(column.cells for column in columns), strict=True)))
-    return 1 < runs < len(columns[0].cells) and runs <= 1.05 * groups(*columns)
+    return 1 < runs(*columns) < min(len(columns[0].cells), 1.05 * groups(*columns))

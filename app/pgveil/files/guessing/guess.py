@@ -64,7 +64,7 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
         bare = table if keeps_header else source.with_keys(skip=sample.numbers[top])
     rows, body = rows[start:], sample.below(start)
     if not rows or not (columns := columns_of(names, rows)):
-        return [Guess(source)]
+        return [Guess(bare)]
     if source.layout or (
         not (source.item or table.header) and even_width(rows) and is_matrix(columns)
     ):
@@ -107,9 +107,9 @@ def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess
     given = [column for n in numbers for column in columns if column.number == n + 1]
     item = [given.pop()] if source.item else []
     others = [column for column in columns if column not in item]
-    key = given or named(others, KEY)[:1] or others[:1]
     lists = [c for c in item or named(columns, *ITEMS) or columns if are_lists(c, 1)]
-    if lists and source.file and groups(*key) >= 0.9 * len(body.rows):
+    key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
+    if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
         keys = [source.transaction] if given else _row_keys([c for c in others if c not in lists])
         readings = [("baskets", key, column) for key in keys for column in lists]
     else:

@@ -49,7 +49,11 @@ def find_header(rows: Sequence[Row]) -> int | None:
 def _is_header(row: Row, body: Sequence[Row], is_first: bool) -> bool:
     names, cells = filled(row), {cell for other in body for cell in filled(other)}
     kinds = list(map(kind, names))
-    if not cells or not set(map(kind, cells)).isdisjoint(kinds):
+    if not cells:
+        return any(is_named(name, KEY) for name in names) and any(
+            is_named(n, *ITEMS) for n in names
+        )
+    if not set(map(kind, cells)).isdisjoint(kinds):
         return False
     if not names[1:]:  # a basket or a ticket may be on sale
         return is_named(names[0], *ITEMS, "transactions?(id)?")

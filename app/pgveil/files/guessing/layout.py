@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pgveil.files.booleans import boolean, is_held
-from pgveil.files.guessing.columns import Column, is_grouped, named
+from pgveil.files.guessing.columns import Column, is_grouped
 from pgveil.files.guessing.spellings import (
     BUYER,
     DECIMAL,
@@ -29,7 +29,7 @@ def is_matrix(columns: Sequence[Column]) -> bool:
     amounts = [c for c in _numbers(columns) if _are_flags(c) or (c.is_count and _is_sparse(c))]
     others = [column for column in columns if column.values and column not in amounts]
     has_id = any(c.is_unique for c in others) and not any(map(is_grouped, others))
-    if not amounts or len(amounts) < len(others) * (3 if others[1:] and not has_id else 1):
+    if not amounts[1:] or len(amounts) < len(others) * (3 if others[1:] and not has_id else 1):
         return False
     rows = list(map(filled, zip(*(column.cells for column in amounts), strict=True)))
     has_names = all(len(c.name) > 1 and kind(c.name) != "0" for c in amounts)
@@ -61,35 +61,39 @@ def _holds(cell: str) -> bool:
 
 
 def basket_fields(
-    columns: Sequence[Column], rows: Sequence[Row], has_header: bool
+    columns: list[Column], rows: Sequence[Row], has_header: bool
 ) -> list[Column] | None:
     """None for a table, in which every column is a field and the item is one of them."""
-    widths = [len(filled(row)) for row in rows]
+    columns = [column for column in columns if column.values] or columns
     spread = [pair for pair in pairwise(columns) if _continues(*pair, has_header)]
     places = {column for pair in spread for column in pair}
-    runs_on = 10 * sum(bool(filled(row[columns[-1].number :])) for row in rows) > len(rows)
-    if not has_header or 2 * len(places) < len(columns):
-        places = set() if has_header else set(columns)
-        is_last = len(columns) < 3 or named(columns[-1:], *ITEMS)
-        if (
-            has_header
-            and is_last
-            and (runs_on or not columns[1:] or (not columns[2:] and columns[0].is_unique))
-        ):
-            places = {columns[-1]}
-    fields = [c for c in columns if c not in places or _is_size(c, widths) or _is_field(c, rows)]
+    if not has_header:
+        places = set(columns)
+    elif 2 * len(places) >= len(columns):
+        places |= {c for c in columns if c.number > spread[0][0].number and not c.is_full}
+    elif _ends_with_baskets(columns, rows):
+        places = {columns[-1]}
+    else:
+        return None
+    widths = [len(filled(row)) for row in rows]
+    places -= {c for c in places if _is_size(c, widths) or (places != {c} and _is_field(c, rows))}
+    fields = [column for column in columns if column not in places]
     is_keyed = all((c.number == 1 and c.is_unique) or _is_size(c, widths) for c in fields)
-    is_table = not places or (not (spread or has_header or is_keyed) and even_width(rows))
-    return None if is_table else fields
+    return fields if spread or has_header or is_keyed or not even_width(rows) else None
 
 
 def _continues(left: Column, right: Column, has_header: bool) -> bool:
     """Whether a basket goes on from one column into the next."""
-    if has_header and kind(left.name) == kind(right.name):
-        return True
     shared = len(left.values & right.values)
     is_text = shared > 2 and right.share(NUMBER) < 0.5
-    return 2 * shared >= len(right.values) and (is_text or not right.is_full)
+    is_alike = 2 * shared >= len(right.values) and (is_text or right.filled < left.filled)
+    return is_alike or (has_header and kind(left.name) == kind(right.name))
+
+
+def _ends_with_baskets(columns: Sequence[Column], rows: Sequence[Row]) -> bool:
+    if 10 * sum(bool(filled(row[columns[-1].number :])) for row in rows) > len(rows):
+        return not columns[2:] or is_named(columns[-1].name, *ITEMS)
+    return not columns[1:] or (not columns[2:] and columns[0].is_unique)
 
 
 def _is_field(column: Column, rows: Sequence[Row]) -> bool:
@@ -97,7 +101,12 @@ def _is_field(column: Column, rows: Sequence[Row]) -> bool:
     if not column.is_full or sum(map(bool, others)) < 0.8 * len(rows) or len(rows) < 2:
         return False
     is_id = column.number < 3 and _is_id(column, others)
-    return is_id or column.is_date or column.share(DECIMAL) > 0.9 or are_lists(column, 2)
+    return (
+        is_id
+        or column.is_date
+        or column.share(DECIMAL) > 0.9
+        or (even_width(rows) > 0 and are_lists(column, 2))
+    )
 
 
 def _is_id(column: Column, others: Sequence[Row]) -> bool:

@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from pgveil.files.guessing.columns import Column, groups, is_grouped, named
-from pgveil.files.guessing.spellings import BUYER, ITEMS, KEY, NUMBER, OUTLET, SERIAL, is_named
+from pgveil.files.guessing.columns import Column, groups, is_grouped, named, runs
+from pgveil.files.guessing.spellings import (
+    BUYER,
+    ITEMS,
+    KEY,
+    NUMBER,
+    OUTLET,
+    QUANTITY,
+    SERIAL,
+    is_named,
+)
 
 Key = list[Column]
 
@@ -14,7 +23,9 @@ def find_keys(columns: Sequence[Column]) -> list[Key]:
     found: list[Key] = []
     for base in _likeliest(columns):
         key = _completed(base, columns)
-        restarts = not is_grouped(base) and (is_grouped(*key) or groups(*key) > 1.5 * groups(base))
+        added = groups(*key) - groups(base)
+        is_common = is_grouped(*key) or 2 * added > groups(base)
+        restarts = is_common and 2 * (runs(*key) - runs(base)) < added
         for one in [key] if restarts or named([base], BUYER) else [[base], key]:
             if not any(groups(*one, *other) == groups(*one) == groups(*other) for other in found):
                 found.append(one)
@@ -22,23 +33,25 @@ def find_keys(columns: Sequence[Column]) -> list[Key]:
 
 
 def _likeliest(columns: Sequence[Column]) -> list[Column]:
-    others = [
-        c for c in columns if not is_named(c.name, *ITEMS) and (c.is_date or not c.is_measure)
-    ]
+    others = [c for c in columns if not is_named(c.name, *ITEMS, QUANTITY) and not c.is_measure]
     full = [c for c in others if c.is_full] or [c for c in others if c.filled > 0.5]
-    repeated = [column for column in full if not column.is_unique]
-    codes = [column for column in repeated if not column.is_date]
-    if ids := named(codes, KEY):
+    repeated = [column for column in full if not column.is_unique and len(column.values) > 1]
+    if ids := named(repeated, KEY):
         return list(filter(is_grouped, ids)) or ids
-    keys = {column: _completed(column, columns) for column in repeated}
-    ranked = sorted(repeated, key=lambda c: (-groups(*keys[c]), c.is_date, -len(c.values)))
-    grouped = [c for c in ranked if is_grouped(*keys[c]) and groups(*keys[c]) < 0.9 * len(c.cells)]
-    alone = [
-        c for c in codes if is_grouped(c) and not keys[c][1:] and groups(c) > len(c.cells) / 50
+    keys = {c: _completed(c, columns) for c in repeated if c.is_code}
+    ranked = sorted(keys, key=lambda column: (-groups(*keys[column]), -len(column.values)))
+    grouped = [c for c in ranked if is_grouped(*keys[c]) and groups(*keys[c]) > len(c.cells) / 50]
+    alone = [column for column in grouped if not keys[column][1:]]
+    best = alone[:1] or named(repeated, BUYER) or grouped[:1]
+    if best and groups(*keys.get(best[0], best)) < 0.8 * len(best[0].cells):
+        return best
+    # Lines may be shuffled, keyed by a name or a time, or nearly all alone in their transaction.
+    unique = [c for c in named(full, KEY) or full if len(c.values) == len(c.cells) and c.is_code][
+        :1
     ]
-    ids = [column for column in codes if column.share(SERIAL) > 0.9 and not column.is_count]
-    finest = sorted(alone, key=groups, reverse=True)[:1]
-    return finest or named(codes, BUYER) or named(full, KEY) or grouped[:1] or (ids or codes)[:3]
+    times = [column for column in columns if column.is_date and is_grouped(column)]
+    codes = best or [c for c in keys if not c.is_count] or [*keys, *times] or repeated
+    return unique * bool(best or columns[4:]) + sorted(codes, key=groups)[-2:] or full[:1]
 
 
 def _completed(base: Column, columns: Sequence[Column]) -> Key:
@@ -69,12 +82,14 @@ def _is_outlet(column: Column, key: Key, others: Sequence[Column]) -> bool:
 
 def find_items(key: Key, columns: Sequence[Column]) -> list[Column]:
     """Each item column that the data leaves open. An item varies within a transaction."""
-    others = [column for column in columns if column not in key and len(column.values) > 1]
-    varied = [column for column in others if groups(*key, column) > groups(*key)] or others
-    varied = [column for column in varied if column.is_full] or varied
+    others = [column for column in columns if column not in key and column.values]
+    full = [column for column in others if column.is_full]
+    varied = [column for column in others if groups(*key, column) > groups(*key)]
+    varied = [column for column in varied if column.is_full] or varied or full
     repeated = [column for column in varied if not column.is_unique]
-    if not (found := named(repeated, *ITEMS) or named(varied, *ITEMS)):
-        codes = [column for column in varied if not column.is_measure]
+    found = named(repeated, *ITEMS) or named(varied, *ITEMS) or named(full, *ITEMS)
+    if not found:
+        codes = [c for c in varied if not c.is_measure and not is_named(c.name, QUANTITY)]
         codes = [
             c for c in codes if not c.is_count and (c in repeated or not c.share(SERIAL))
         ] or codes

@@ -51,14 +51,15 @@ def basket_separators(lines: Sequence[str], is_csv: bool) -> list[str]:
     return rivals
 
 
-def item_separators(rows: Sequence[Row]) -> list[str]:
+def item_separators(rows: Sequence[Row], inherited: bool) -> list[str]:
     """The first row that can hold two items decides. Where each has one phrase, it is open."""
     spaced = 0
     for cells in map(filled, rows):
         if len(cells) > 1:
             return [""]
         for cell in cells:
-            if parse_itemset(cell) and not cell.startswith("("):
+            is_unquoted = not inherited and re.fullmatch(r"\[[^][,]*,[^][]*\]", cell)
+            if is_unquoted or (parse_itemset(cell) and not cell.startswith("(")):
                 return [BRACKETS]
             if mark := commonest_mark(cell) or (not spaced and _CODES.fullmatch(cell) and " "):
                 return [mark]

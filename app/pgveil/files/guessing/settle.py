@@ -22,7 +22,9 @@ def settle(source: Source, *, inherited: bool = False) -> Source:
     """`inherited` is for a job that was published before readings were stored."""
     if inherited and is_text(source.path):
         source = source.with_keys(quoting=source.quoting or "loose")
-    first, *rivals = settlements(settle_format(_settle_sheet(source), inherited=inherited))
+    first, *rivals = settlements(
+        settle_format(_settle_sheet(source), inherited=inherited), inherited
+    )
     for rival in rivals:
         key = "separator" if rival.separator != first.separator else "item_separator"
         if key == "separator" or not (source.layout or inherited):
@@ -34,7 +36,7 @@ def settle(source: Source, *, inherited: bool = False) -> Source:
     return first
 
 
-def settlements(source: Source) -> list[Source]:
+def settlements(source: Source, inherited: bool = False) -> list[Source]:
     """Each way to fill in the keys, for a source whose sheet and format are settled."""
     source = source.with_keys(layout=source.resolved_layout, null=source.null or ())
     found = []
@@ -43,7 +45,7 @@ def settlements(source: Source) -> list[Source]:
             one = _settle_row_numbers(one)
         if one.layout == "baskets" and one.item_separator is None:
             with open_grid(one) as grid:
-                marks = item_separators(next(keys_and_cells(grid, one))[1].rows)
+                marks = item_separators(next(keys_and_cells(grid, one))[1].rows, inherited)
             found += [one.with_keys(item_separator=mark) for mark in marks]
         else:
             found.append(one)

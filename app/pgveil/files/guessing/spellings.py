@@ -9,6 +9,7 @@ _PRODUCT = "(product|article|stock|variant|material|goods)"
 KEY = f".*{_ORDER}s?{_ID}|{_ORDER}|transactions|tid"
 BUYER = f"(customer|member|user|client|card|household){_ID}?"
 OUTLET = f".*(store|outlet|shop|branch|till|register|terminal){_ID}?"
+QUANTITY = ".*(quantity|qty?)"
 ITEMS = (  # the likeliest first
     f"sku{_ID}?|{_PRODUCT}{_ID}|item{_ID}|ean|upc|gtin|barcode",
     rf"(item|{_PRODUCT})s?(name|description|desc|title|list|set)?\d*",

@@ -18,6 +18,8 @@ from pgveil.files.lines import Lines
 from pgveil.files.rows import Chunk
 from pgveil.job.source import Source
 
+_TOTALS = frozenset(["Total", "TOTAL", "total", "Grand Total", "Sum", "All"])
+
 
 def read_onehot(grid: Grid, source: Source) -> Lines:
     head = grid.head
@@ -46,6 +48,9 @@ def read_onehot(grid: Grid, source: Source) -> Lines:
         shape = (len(chunk.rows), len(names) + 1)
         held = flags.of(chunk, chain.from_iterable(map(cells, chunk.rows)), shape[0] * shape[1])
         ids, keyed = basket_ids(chunk, keys)
+        for values in ids:
+            if totals := _TOTALS.intersection(values):
+                raise chunk.fault(values.index(min(totals)), "this is a row of totals. Remove it.")
         rows, items = np.nonzero(held.reshape(shape)[:, :-1] * keyed[:, None])
         for item in dict.fromkeys(items[codes[items] == NO_ITEM].tolist()):
             codes[item] = vocabulary.codes[names[item]]
