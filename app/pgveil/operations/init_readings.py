@@ -71,8 +71,10 @@ def _tried(given: Source, guess: Guess) -> Reading:
     with read_settled(source) as lines:
         watch = Watch(lines)
         seen = preview(lines)
-    if markers := watch.key_markers | NULLS.intersection(lines.items):  # beyond the sample
-        null = tuple(sorted(markers.union(source.null or ())))
+    null = tuple(
+        sorted({*(source.null or ()), *watch.key_markers, *NULLS.intersection(lines.items)})
+    )
+    if null != source.null:  # there are markers beyond the sample
         return _tried(given, replace(guess, source=source.with_keys(null=null)))
     if source.item in lines.items:  # files that were joined end to end repeat their header
         return _tried(given, replace(guess, source=source.with_keys(ignore=(source.item,))))

@@ -14,8 +14,8 @@ class Column:
     def __init__(self, name: str, number: int, cells: list[str]) -> None:
         self.name, self.number, self.cells = name, number, cells
         self.values = dict.fromkeys(filter(None, cells)).keys()
-        self.filled = (len(cells) - cells.count("")) / max(len(cells), 1)
-        self.is_full = self.filled >= 0.9
+        self.filled = 1 - cells.count("") / max(len(cells), 1)
+        self.is_full = self.filled > 0.9
         self.is_unique = self.is_full and len(self.values) == len(cells) - cells.count("")
 
     def share(self, pattern: str) -> float:

@@ -31,9 +31,8 @@ def check_layout(given: Source, settled: Source) -> None:
     """
     if given.layout in ("baskets", "lines"):
         return
-    guesses = guess_file(
-        settled if given.layout else given.with_keys(sheet=settled.sheet), whole=False
-    )
+    source = settled if given.layout else given.with_keys(sheet=settled.sheet)
+    guesses = guess_file(source, whole=False)
     causes = [] if guesses else ["item"]
     for one in (guess.source for guess in guesses):
         causes += [key for key in _LOOKS if getattr(one, key) != getattr(settled, key)]

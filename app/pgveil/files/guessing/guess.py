@@ -7,33 +7,30 @@ from dataclasses import dataclass, replace
 
 from pgveil.files.formats.delimited import QuotingError
 from pgveil.files.formats.grid import has_schema
+from pgveil.files.guessing import layout
 from pgveil.files.guessing.columns import Column, columns_of, groups, named
 from pgveil.files.guessing.header_row import find_header, title_lines
-from pgveil.files.guessing.layout import (
-    are_lists,
-    basket_fields,
-    even_width,
-    is_matrix,
-    matrix_fields,
-)
 from pgveil.files.guessing.roles import find_items, find_keys
 from pgveil.files.guessing.sample import read_sample
 from pgveil.files.guessing.settle import separated, settle_format, settlements
-from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY, SERIAL
+from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY
 from pgveil.files.header import Header, find_names, is_unnamed
-from pgveil.files.rows import Chunk, filled
+from pgveil.files.rows import Chunk, Row, filled
 from pgveil.job.source import BRACKETS, Source
+
+Names = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Guess:
     source: Source
-    unused: tuple[str, ...] = ()  # the columns that are neither key nor item
+    unused: Names = ()  # the columns that are neither key nor item
 
 
 def guess_file(source: Source, *, whole: bool) -> list[Guess]:
     """The keys that `source` has stand. Without `whole`, only the top of the file is read."""
-    source, found = settle_format(source), [Guess(source)]
+    source = settle_format(source)
+    found = [Guess(source)]
     # A header shows under the separator that gives even rows, which baskets need not have.
     with suppress(QuotingError):
         found = _guess(*read_sample(separated(source, as_table=True)[0], whole))
@@ -50,28 +47,37 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     if all(re.fullmatch(BRACKETED, ",".join(filled(row))) for row in rows):
         whole_rows = source.with_keys(separator=source.separator and "\t", layout="baskets")
         return [Guess(whole_rows.with_keys(item_separator=BRACKETS))]
-    top = find_names(rows, source.named_columns) if source.named_columns or source.layout else None
-    top = 0 if has_schema(source) else top
-    if source.header or (top := find_header(rows) if top is None else top) is None:
-        skip = title_lines(rows, sample.numbers) or source.skip
-        names = source.header or tuple(f"column{n + 1}" for n in range(even_width(rows) or 4))
-        bare = source.with_keys(skip=skip)
-        table, start = bare.with_keys(header=names), sum(n <= skip for n in sample.numbers[:50])
-    else:
-        names, start = tuple(Header.at(sample, top).names), top + 1
-        table = source.with_keys(skip=sample.numbers[top] - 1 if top else source.skip)
-        keeps_header = has_schema(source) or (is_unnamed(names[0]) and rows[-1][0])
-        bare = table if keeps_header else source.with_keys(skip=sample.numbers[top])
+    table, bare, names, start = _top(source, sample, rows)
     rows, body = rows[start:], sample.below(start)
     if not rows or not (columns := columns_of(names, rows)):
         return [Guess(bare)]
-    if source.layout or (
-        not (source.item or table.header) and even_width(rows) and is_matrix(columns)
-    ):
+    may_be_matrix = not (source.item or table.header) and layout.even_width(rows)
+    if source.layout == "onehot" or (may_be_matrix and layout.is_matrix(columns)):
         matrix = table.with_keys(layout="onehot")
-        return _keyed(matrix, matrix, matrix_fields(columns_of(names, body.rows)))
-    fields = None if source.item else basket_fields(columns, rows, not table.header)
+        return _keyed(matrix, matrix, layout.matrix_fields(columns_of(names, body.rows)))
+    fields = None if source.item else layout.basket_fields(columns, rows, not table.header)
     return guess_table(table, names, body) if fields is None else _keyed(table, bare, fields)
+
+
+def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
+    """The source if it names columns, the source if it does not, the names, and the first row."""
+    top = find_names(rows, source.named_columns) if source.named_columns or source.layout else None
+    top = 0 if has_schema(source) else find_header(rows) if top is None else top
+    if source.header or top is None:
+        bare = source.with_keys(skip=title_lines(rows, sample.numbers) or source.skip)
+        names = source.header or tuple(
+            f"column{n + 1}" for n in range(layout.even_width(rows) or 4)
+        )
+        return (
+            bare.with_keys(header=names),
+            bare,
+            names,
+            sum(n <= bare.skip for n in sample.numbers),
+        )
+    names, line = tuple(Header.at(sample, top).names), sample.numbers[top]
+    table = source.with_keys(skip=line - 1 if top else source.skip)
+    keeps_header = has_schema(source) or (any(map(is_unnamed, names[:1])) and rows[-1][0])
+    return table, table if keeps_header else source.with_keys(skip=line), names, top + 1
 
 
 def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]:
@@ -88,13 +94,10 @@ def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]
     return found
 
 
-def _row_keys(fields: Sequence[Column]) -> list[tuple[str, ...]]:
-    ids = [c for c in fields if c.is_full and not c.is_measure]
-    ids = named(ids, KEY) or [
-        c
-        for c in ids
-        if c.number < 3 and (c.is_unique or (c.share(SERIAL) > 0.9 and not c.is_count))
-    ]
+def _row_keys(fields: Sequence[Column]) -> list[Names]:
+    full = [column for column in fields if column.is_full and not column.is_measure]
+    ids = [c for c in full if c.number < 3 and (c.is_unique or (c.is_code and not c.is_count))]
+    ids = named(full, KEY) or ids
     if ids and ids[0].is_unique:
         return [_names(ids[:1])]
     return [(), _names(ids[:1])] if ids and not named(ids, BUYER) else [()]
@@ -107,27 +110,20 @@ def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess
     given = [column for n in numbers for column in columns if column.number == n + 1]
     item = [given.pop()] if source.item else []
     others = [column for column in columns if column not in item]
-    lists = [c for c in item or named(columns, *ITEMS) or columns if are_lists(c, 1)]
+    lists = [c for c in item or named(columns, *ITEMS) or columns if layout.are_lists(c, 1)]
     key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
+
+    def guess(kind: str, key: Names, item: Column) -> Guess:
+        unused = [c for c in columns if c is not item and c not in given and c.name not in key]
+        one = source.with_keys(transaction=source.transaction or key, item=source.item or item.name)
+        return Guess(one.with_keys(layout=kind), _names(unused))
+
     if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
-        keys = [source.transaction] if given else _row_keys([c for c in others if c not in lists])
-        readings = [("baskets", key, column) for key in keys for column in lists]
-    else:
-        readings = [
-            ("lines", source.transaction or _names(key), column)
-            for key in ([given] if given else find_keys(others))
-            for column in item or find_items(key, columns)
-        ]
-    return [
-        Guess(
-            source.with_keys(layout=layout, transaction=key, item=source.item or column.name),
-            tuple(
-                c.name for c in columns if c is not column and c not in given and c.name not in key
-            ),
-        )
-        for layout, key, column in readings
-    ]
+        ids = [()] if given else _row_keys([column for column in others if column not in lists])
+        return [guess("baskets", one, column) for one in ids for column in lists]
+    keys = [given] if given else find_keys(others)
+    return [guess("lines", _names(k), c) for k in keys for c in item or find_items(k, columns)]
 
 
-def _names(columns: Sequence[Column]) -> tuple[str, ...]:
+def _names(columns: Sequence[Column]) -> Names:
     return tuple(column.name for column in columns)

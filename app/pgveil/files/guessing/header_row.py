@@ -39,7 +39,8 @@ def find_header(rows: Sequence[Row]) -> int | None:
     sizes: dict[int, int] = {}
     for top, row in enumerate(rows[:TITLE_ROWS]):
         names, body = set(filled(row)), [other for other in rows[top + 1 :] if other != row]
-        if names and (has_row_numbers([row, *body]) or _is_header(row, body, is_first=not sizes)):
+        is_numbered = body and has_row_numbers([row, *body])
+        if names and (is_numbered or _is_header(row, body, is_first=not sizes)):
             sizes[top] = len(names)
         if 2 * sum(counts[name] > 1 for name in names) > len(names) > 1:
             break

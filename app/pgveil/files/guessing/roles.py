@@ -46,12 +46,11 @@ def _likeliest(columns: Sequence[Column]) -> list[Column]:
     if best and groups(*keys.get(best[0], best)) < 0.8 * len(best[0].cells):
         return best
     # Lines may be shuffled, keyed by a name or a time, or nearly all alone in their transaction.
-    unique = [c for c in named(full, KEY) or full if len(c.values) == len(c.cells) and c.is_code][
-        :1
-    ]
+    unique = [c for c in named(full, KEY) or full if c.is_code and len(c.values) == len(c.cells)]
     times = [column for column in columns if column.is_date and is_grouped(column)]
     codes = best or [c for c in keys if not c.is_count] or [*keys, *times] or repeated
-    return unique * bool(best or columns[4:]) + sorted(codes, key=groups)[-2:] or full[:1]
+    line_ids = unique[:1] if best or len(columns) > 4 else []
+    return line_ids + sorted(codes, key=groups)[-2:] or (named(full, KEY) or full)[:1]
 
 
 def _completed(base: Column, columns: Sequence[Column]) -> Key:
@@ -82,7 +81,7 @@ def _is_outlet(column: Column, key: Key, others: Sequence[Column]) -> bool:
 
 def find_items(key: Key, columns: Sequence[Column]) -> list[Column]:
     """Each item column that the data leaves open. An item varies within a transaction."""
-    others = [column for column in columns if column not in key and column.values]
+    others = [column for column in columns if column not in key and column.filled]
     full = [column for column in others if column.is_full]
     varied = [column for column in others if groups(*key, column) > groups(*key)]
     varied = [column for column in varied if column.is_full] or varied or full
@@ -90,9 +89,8 @@ def find_items(key: Key, columns: Sequence[Column]) -> list[Column]:
     found = named(repeated, *ITEMS) or named(varied, *ITEMS) or named(full, *ITEMS)
     if not found:
         codes = [c for c in varied if not c.is_measure and not is_named(c.name, QUANTITY)]
-        codes = [
-            c for c in codes if not c.is_count and (c in repeated or not c.share(SERIAL))
-        ] or codes
+        ids = [c for c in codes if c.is_count or (c.is_unique and c.share(SERIAL))]
+        codes = [column for column in codes if column not in ids] or codes
         words = [column for column in codes if column.share(NUMBER) < 0.5]
         found = [c for c in codes if not words or c in words or any(_tells(c, w) for w in words)]
     items: list[Column] = []

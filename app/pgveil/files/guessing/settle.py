@@ -1,5 +1,6 @@
 """The keys that a file decides by itself, once the layout and the columns are known."""
 
+import json
 import re
 from contextlib import suppress
 
@@ -22,21 +23,18 @@ def settle(source: Source, *, inherited: bool = False) -> Source:
     """`inherited` is for a job that was published before readings were stored."""
     if inherited and is_text(source.path):
         source = source.with_keys(quoting=source.quoting or "loose")
-    first, *rivals = settlements(
-        settle_format(_settle_sheet(source), inherited=inherited), inherited
-    )
+    source = settle_format(_settle_sheet(source), inherited=inherited)
+    first, *rivals = settlements(source, inherited=inherited)
     for rival in rivals:
         key = "separator" if rival.separator != first.separator else "item_separator"
         if key == "separator" or not (source.layout or inherited):
-            one, other = (f'"{getattr(s, key)}"'.replace("\t", "\\t") for s in (first, rival))
-            message = (
-                f"it is unclear what separates the items. Set source.{key} to {one} or {other}."
-            )
-            raise fault(source.path, message)
+            marks = " or ".join(json.dumps(getattr(one, key)) for one in (first, rival))
+            advice = f"Set source.{key} to {marks}."
+            raise fault(source.path, f"it is unclear what separates the items. {advice}")
     return first
 
 
-def settlements(source: Source, inherited: bool = False) -> list[Source]:
+def settlements(source: Source, *, inherited: bool = False) -> list[Source]:
     """Each way to fill in the keys, for a source whose sheet and format are settled."""
     source = source.with_keys(layout=source.resolved_layout, null=source.null or ())
     found = []
@@ -113,9 +111,7 @@ def _settle_row_numbers(source: Source) -> Source:
     top = 0 if source.header or grid.has_schema else matrix_header(rows)
     header = grid.header(source) if source.header else Header.at(grid.head, top)
     if not grid.has_schema and {*map(str.upper, header.names)} <= {"0", "1", "TRUE", "FALSE"}:
-        raise grid.head.fault(
-            0, "the one-hot matrix has no header. List its columns in source.header."
-        )
+        raise grid.head.fault(0, "a one-hot matrix needs a header. Set source.header.")
     numbered = is_unnamed(header.names[0]) and any(r[0].strip() for r in rows[header.height :][:1])
     skip = grid.head.numbers[top] - 1 if top else source.skip
     return source.with_keys(row_numbers=numbered, skip=skip)
