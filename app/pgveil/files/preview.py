@@ -32,15 +32,11 @@ class Preview:
     skipped_rows: int
     first: list[Basket]
     commonest: list[Support]
+    has_patterns: bool  # items that recur are bought together, unlike in a list of products
 
     @property
     def counts(self) -> str:
         return f"{self.transactions:,} transactions, {self.items:,} items, {self.rows:,} rows"
-
-    @property
-    def has_patterns(self) -> bool:
-        """Whether items are bought together and more than once, unlike in a list of products."""
-        return self.rows > max(self.transactions, self.items)
 
 
 def preview(lines: Lines) -> Preview:
@@ -61,6 +57,6 @@ def preview(lines: Lines) -> Preview:
     ]
     common = np.argsort(-supports, kind="stable")[:_SHOWN]
     commonest = [Support(lines.items[item], int(supports[item])) for item in common]
-    return Preview(
-        total, int(np.count_nonzero(supports)), len(items), lines.skipped, first, commonest
-    )
+    has_patterns = bool(np.bincount(transactions[supports[items] > 1]).max(initial=0) > 1)
+    counts = total, int(np.count_nonzero(supports)), len(items), lines.skipped
+    return Preview(*counts, first, commonest, has_patterns)

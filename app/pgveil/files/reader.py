@@ -37,7 +37,7 @@ def read_settled(
         elif layout == "onehot":
             yield read_onehot(grid, source)
         else:
-            yield read_baskets(grid, source)
+            yield read_baskets(grid, source, inherited=inherited)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Reading:
 
 
 def file_readings(source: Source) -> list[Reading]:
-    """Of several sheets, only those count that have something to mine, if any has."""
+    """Of several sheets, those count that have something to mine, or the columns of such a one."""
     names = sheet_names(source.path) if source.sheet is None else []
     sheets: list[str | None] = [*names] or [source.sheet]
     found, errors = {}, {}
@@ -48,7 +48,9 @@ def file_readings(source: Source) -> list[Reading]:
         except InputError as error:
             errors[sheet] = error
     faults = [error for error in errors.values() if not isinstance(error, EmptyError)]
-    chosen = [sheet for sheet in found if any(one.preview.has_patterns for one in found[sheet])]
+    likely = [one for sheet in found for one in found[sheet] if one.preview.has_patterns]
+    columns = {one.source.named_columns for one in likely}
+    chosen = [sheet for sheet in found if any(_is_like(one, columns) for one in found[sheet])]
     if not chosen and (faults or not found):
         raise [*faults, *errors.values()][0]
     readings = []
@@ -57,6 +59,11 @@ def file_readings(source: Source) -> list[Reading]:
         notes = (f"Sheets that are not read: {others}.",) if others else ()
         readings += [replace(one, notes=one.notes + notes) for one in found[sheet]]
     return readings
+
+
+def _is_like(reading: Reading, columns: set[tuple[str, ...]]) -> bool:
+    seen = reading.preview
+    return reading.source.named_columns in columns and seen.rows > seen.transactions
 
 
 def _sheet_readings(source: Source) -> list[Reading]:
@@ -97,7 +104,7 @@ def table_readings(source: Source, database: str | None) -> tuple[list[Reading],
     readings = []
     for guess in guess_table(source, names, sample):
         one = guess.source.with_keys(layout=None)
-        seen = Preview(0, 0, 0, 0, [], [])
+        seen = Preview(0, 0, 0, 0, [], [], has_patterns=False)
         if rows:
             grid = Grid(sample, iter(()))
             seen = preview(read_order_lines(grid, one.with_keys(header=tuple(names)), ()))

@@ -35,7 +35,7 @@ def guess_file(source: Source, *, whole: bool) -> list[Guess]:
     with suppress(QuotingError):
         found = _guess(*read_sample(separated(source, as_table=True)[0], whole))
     if found and not (found[0].source.named_columns or found[0].source.layout or found[0].unused):
-        rivals = separated(source.with_keys(skip=found[0].source.skip), as_table=False)
+        rivals = separated(source, as_table=False)
         found = [guess for one in rivals for guess in _guess(*read_sample(one, whole))]
     return [replace(guess, source=one) for guess in found for one in settlements(guess.source)]
 
@@ -61,8 +61,9 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
 
 def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
     """The source if it names columns, the source if it does not, the names, and the first row."""
-    top = find_names(rows, source.named_columns) if source.named_columns or source.layout else None
-    top = 0 if has_schema(source) else find_header(rows) if top is None else top
+    top = find_names(rows, source.named_columns) if source.named_columns else None
+    if top is None:
+        top = 0 if has_schema(source) or source.layout else find_header(rows)
     if source.header or top is None:
         bare = source.with_keys(skip=title_lines(rows, sample.numbers) or source.skip)
         names = source.header or tuple(

@@ -1,12 +1,13 @@
 """Which row names the columns, if any does."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from pgveil.files.booleans import boolean
 from pgveil.files.guessing.columns import columns_of
 from pgveil.files.guessing.layout import even_width, is_matrix
-from pgveil.files.guessing.spellings import BUYER, ITEMS, KEY, NUMBER, SERIAL, is_named, kind
+from pgveil.files.guessing.spellings import BUYER, ITEMS, KEY, NUMBER, is_named, kind
 from pgveil.files.header import TITLE_ROWS, is_unnamed, widest_row
 from pgveil.files.rows import Row, filled
 
@@ -36,36 +37,37 @@ def find_header(rows: Sequence[Row]) -> int | None:
     if even_width(body) and is_matrix(columns_of(rows[top], body)):
         return top
     counts = Counter(cell for row in set(map(tuple, rows)) for cell in set(filled(row)))
-    sizes: dict[int, int] = {}
-    for top, row in enumerate(rows[:TITLE_ROWS]):
-        names, body = set(filled(row)), [other for other in rows[top + 1 :] if other != row]
-        is_numbered = body and has_row_numbers([row, *body])
-        if names and (is_numbered or _is_header(row, body, is_first=not sizes)):
-            sizes[top] = len(names)
-        if 2 * sum(counts[name] > 1 for name in names) > len(names) > 1:
+    sizes, found = [len(set(filled(row))) for row in rows[:TITLE_ROWS]], []
+    for top, row in enumerate(rows[: min(TITLE_ROWS, max(len(rows) - 1, 1))]):
+        body = [other for other in rows[top + 1 :] if other != row]
+        is_fullest = sizes[top] > max(sizes[:top], default=0)
+        if sizes[top] and (has_row_numbers([row, *body]) or _is_header(row, body, is_fullest)):
+            found.append(top)
+        if 2 * sum(counts[name] > 1 for name in set(filled(row))) > sizes[top] > 1:
             break
-    return max(sizes, key=sizes.__getitem__, default=None)
+    return max(found, key=sizes.__getitem__, default=None)
 
 
-def _is_header(row: Row, body: Sequence[Row], is_first: bool) -> bool:
+def _is_header(row: Row, body: Sequence[Row], is_fullest: bool) -> bool:
     names, cells = filled(row), {cell for other in body for cell in filled(other)}
-    kinds = list(map(kind, names))
-    if not cells:
-        return any(is_named(name, KEY) for name in names) and any(
-            is_named(n, *ITEMS) for n in names
-        )
-    if not set(map(kind, cells)).isdisjoint(kinds):
+    if not set(map(kind, cells)).isdisjoint(map(kind, names)):
         return False
     if not names[1:]:  # a basket or a ticket may be on sale
-        return is_named(names[0], *ITEMS, "transactions?(id)?")
-    usual = sum(is_named(name, KEY, BUYER, *ITEMS) for name in names)
-    if (kinds[-1] == kinds[-2] and len(row) >= max(map(len, body))) or 2 * usual >= len(names):
+        return bool(cells) and is_named(names[0], *ITEMS, "transactions?(id)?")
+    if 2 * sum(is_named(name, KEY, BUYER, *ITEMS) for name in names) > len(names):
+        return bool(cells) or names == list(map(kind, names))
+    if is_fullest and len(body) > 1 and _follows(*names[-2:]) and len(row) >= max(map(len, body)):
         return True
     columns = [column for column in columns_of(row, body) if column.is_full]
-    typed = any(max(c.share(NUMBER), c.share(SERIAL)) > 0.8 for c in columns)
+    typed = any(c.share(NUMBER) > 0.8 or (c.is_code and kind(c.name) == c.name) for c in columns)
     sizes = [len(column.values) for column in columns] or [0]
     apart = sum(sizes) == len(cells) and min(sizes) >= 4 and max(sizes) <= len(body) / 2
-    return (typed and len(body) > 1) or (apart and is_first)
+    return (typed and len(body) > 1) or (apart and is_fullest)
+
+
+def _follows(left: str, right: str) -> bool:
+    """As Item 3 does Item 2."""
+    return re.sub(r"\d{1,9}", lambda number: str(int(number[0]) + 1), left) == right != left
 
 
 def title_lines(rows: Sequence[Row], numbers: Sequence[int]) -> int:

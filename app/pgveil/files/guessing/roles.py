@@ -37,10 +37,11 @@ def _likeliest(columns: Sequence[Column]) -> list[Column]:
     full = [c for c in others if c.is_full] or [c for c in others if c.filled > 0.5]
     repeated = [column for column in full if not column.is_unique and len(column.values) > 1]
     if ids := named(repeated, KEY):
+        ids = [column for column in ids if _is_fine(_completed(column, columns))] or ids
         return list(filter(is_grouped, ids)) or ids
     keys = {c: _completed(c, columns) for c in repeated if c.is_code}
     ranked = sorted(keys, key=lambda column: (-groups(*keys[column]), -len(column.values)))
-    grouped = [c for c in ranked if is_grouped(*keys[c]) and groups(*keys[c]) > len(c.cells) / 50]
+    grouped = [c for c in ranked if is_grouped(*keys[c]) and _is_fine(keys[c])]
     alone = [column for column in grouped if not keys[column][1:]]
     best = alone[:1] or named(repeated, BUYER) or grouped[:1]
     if best and groups(*keys.get(best[0], best)) < 0.8 * len(best[0].cells):
@@ -51,6 +52,11 @@ def _likeliest(columns: Sequence[Column]) -> list[Column]:
     codes = best or [c for c in keys if not c.is_count] or [*keys, *times] or repeated
     line_ids = unique[:1] if best or len(columns) > 4 else []
     return line_ids + sorted(codes, key=groups)[-2:] or (named(full, KEY) or full)[:1]
+
+
+def _is_fine(key: Key) -> bool:
+    """A day or an outlet has far more lines than a transaction."""
+    return len(key[0].cells) < 50 * groups(*key)
 
 
 def _completed(base: Column, columns: Sequence[Column]) -> Key:

@@ -47,13 +47,13 @@ class _Columns:
         return ids, replace(chunk, rows=rows)
 
 
-def read_baskets(grid: Grid, source: Source) -> Lines:
+def read_baskets(grid: Grid, source: Source, *, inherited: bool = False) -> Lines:
     no_items = (*source.ignore, *(source.null or ()))
     vocabulary = Vocabulary(no_items, _item_check(grid, source), grid.spmf_names)
 
     def read(keys: list[list[str]], chunk: Chunk) -> Part:
         if source.item_separator:
-            chunk = unpack(chunk, splitter_for(source.item_separator))
+            chunk = unpack(chunk, splitter_for(source.item_separator, inherited))
         widths = np.fromiter(map(len, chunk.rows), np.intp, len(chunk.rows))
         codes = vocabulary.codes.of(chunk, chain.from_iterable(chunk.rows), int(widths.sum()))
         return basket_part(chunk, keys, widths, codes)

@@ -12,8 +12,10 @@ from pgveil.job.source import BRACKETS
 Splitter = Callable[[str], list[str]]
 
 
-def splitter_for(item_separator: str) -> Splitter:
-    return _split_brackets if item_separator == BRACKETS else partial(_split, item_separator)
+def splitter_for(item_separator: str, inherited: bool) -> Splitter:
+    if item_separator == BRACKETS:
+        return partial(_split_brackets, "" if inherited else "[]' ")
+    return partial(_split, item_separator)
 
 
 def unpack(chunk: Chunk, splitter: Splitter) -> Chunk:
@@ -35,8 +37,7 @@ def _split(separator: str, cell: str) -> list[str]:
     return [item for row in split_lines(cell.splitlines(), separator) for item in row]
 
 
-def _split_brackets(cell: str) -> list[str]:
+def _split_brackets(around: str, cell: str) -> list[str]:
+    """Spark and Java print a list without quotes. `around` is then stripped from its items."""
     items = parse_itemset(cell)
-    if items is None and cell[0] + cell[-1] == "[]":  # as Spark and Java print it, without quotes
-        return [item.strip(" '") for item in cell[1:-1].split(",")]
-    return cell.split(",") if items is None else items
+    return [item.strip(around) for item in cell.split(",")] if items is None else items
