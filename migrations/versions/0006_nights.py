@@ -4,8 +4,8 @@ import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects.postgresql import JSONB
 
-revision = "0005"
-down_revision = "0004"
+revision = "0006"
+down_revision = "0005"
 
 _MARK_STALE = """
 CREATE OR REPLACE FUNCTION pgveil.mark_stale() RETURNS trigger LANGUAGE plpgsql

@@ -1,0 +1,130 @@
+"""The readings of a file that its data leaves open."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from pgveil.files.formats.delimited import QuotingError
+from pgveil.files.formats.grid import has_schema
+from pgveil.files.guessing import layout
+from pgveil.files.guessing.columns import Column, columns_of, groups, named
+from pgveil.files.guessing.header_row import find_header, title_lines
+from pgveil.files.guessing.roles import find_items, find_keys
+from pgveil.files.guessing.sample import read_sample
+from pgveil.files.guessing.settle import separated, settle_format, settlements
+from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY
+from pgveil.files.header import Header, find_names, is_unnamed
+from pgveil.files.rows import Chunk, Row, filled
+from pgveil.job.source import BRACKETS, Source
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Guess:
+    source: Source
+    unused: Names = ()  # the columns that are neither key nor item
+
+
+def guess_file(source: Source, *, whole: bool) -> list[Guess]:
+    """The keys that `source` has stand. Without `whole`, only the top of the file is read."""
+    source = settle_format(source)
+    found = [Guess(source)]
+    # A header shows under the separator that gives even rows, which baskets need not have.
+    with suppress(QuotingError):
+        found = _guess(*read_sample(separated(source, as_table=True)[0], whole))
+    if found and not (found[0].source.named_columns or found[0].source.layout or found[0].unused):
+        rivals = separated(source, as_table=False)
+        found = [guess for one in rivals for guess in _guess(*read_sample(one, whole))]
+    return [replace(guess, source=one) for guess in found for one in settlements(guess.source)]
+
+
+def _guess(source: Source, sample: Chunk) -> list[Guess]:
+    rows = sample.rows[: max(4, min(500, 20_000 // max([1, *map(len, sample.rows[:500])])))]
+    if source.format == "spmf" or not rows:
+        return [Guess(source)]
+    if all(re.fullmatch(BRACKETED, ",".join(filled(row))) for row in rows):
+        whole_rows = source.with_keys(separator=source.separator and "\t", layout="baskets")
+        return [Guess(whole_rows.with_keys(item_separator=BRACKETS))]
+    table, bare, names, start = _top(source, sample, rows)
+    rows, body = rows[start:], sample.below(start)
+    if not rows or not (columns := columns_of(names, rows)):
+        return [Guess(bare)]
+    may_be_matrix = not (source.item or table.header) and layout.even_width(rows)
+    if source.layout == "onehot" or (may_be_matrix and layout.is_matrix(columns)):
+        matrix = table.with_keys(layout="onehot")
+        return _keyed(matrix, matrix, layout.matrix_fields(columns_of(names, body.rows)))
+    fields = None if source.item else layout.basket_fields(columns, rows, not table.header)
+    return guess_table(table, names, body) if fields is None else _keyed(table, bare, fields)
+
+
+def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
+    """The source if it names columns, the source if it does not, the names, and the first row."""
+    top = find_names(rows, source.named_columns) if source.named_columns else None
+    if top is None:
+        top = 0 if has_schema(source) or source.layout else find_header(rows)
+    if source.header or top is None:
+        bare = source.with_keys(skip=title_lines(rows, sample.numbers) or source.skip)
+        names = source.header or tuple(
+            f"column{n + 1}" for n in range(layout.even_width(rows) or 4)
+        )
+        return (
+            bare.with_keys(header=names),
+            bare,
+            names,
+            sum(n <= bare.skip for n in sample.numbers),
+        )
+    names, line = tuple(Header.at(sample, top).names), sample.numbers[top]
+    table = source.with_keys(skip=line - 1 if top else source.skip)
+    keeps_header = has_schema(source) or (any(map(is_unnamed, names[:1])) and rows[-1][0])
+    return table, table if keeps_header else source.with_keys(skip=line), names, top + 1
+
+
+def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]:
+    """A basket a row. Rows that share an id may be one basket or several."""
+    found = []
+    for key in [table.transaction] if table.transaction else _row_keys(fields):
+        unused = [field for field in fields if field.name.casefold() not in map(str.casefold, key)]
+        one = table.with_keys(transaction=key) if key else bare
+        if table.layout == "onehot":
+            one = one.with_keys(ignore=tuple(dict.fromkeys(one.ignore + _names(unused))))
+        elif not one.ignore_columns:
+            one = one.with_keys(ignore_columns=tuple(field.number for field in unused))
+        found.append(Guess(one, _names(unused)))
+    return found
+
+
+def _row_keys(fields: Sequence[Column]) -> list[Names]:
+    full = [column for column in fields if column.is_full and not column.is_measure]
+    ids = [c for c in full if c.number < 3 and (c.is_unique or (c.is_code and not c.is_count))]
+    ids = named(full, KEY) or ids
+    if ids and ids[0].is_unique:
+        return [_names(ids[:1])]
+    return [(), _names(ids[:1])] if ids and not named(ids, BUYER) else [()]
+
+
+def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess]:
+    """Order lines, or baskets that are packed into one column."""
+    columns = columns_of(names, body.rows)
+    numbers = Header(list(names), 1).positions(body, source.named_columns)
+    given = [column for n in numbers for column in columns if column.number == n + 1]
+    item = [given.pop()] if source.item else []
+    others = [column for column in columns if column not in item]
+    lists = [c for c in item or named(columns, *ITEMS) or columns if layout.are_lists(c, 1)]
+    key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
+
+    def guess(kind: str, key: Names, item: Column) -> Guess:
+        unused = [c for c in columns if c is not item and c not in given and c.name not in key]
+        one = source.with_keys(transaction=source.transaction or key, item=source.item or item.name)
+        return Guess(one.with_keys(layout=kind), _names(unused))
+
+    if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
+        ids = [()] if given else _row_keys([column for column in others if column not in lists])
+        return [guess("baskets", one, column) for one in ids for column in lists]
+    keys = [given] if given else find_keys(others)
+    return [guess("lines", _names(k), c) for k in keys for c in item or find_items(k, columns)]
+
+
+def _names(columns: Sequence[Column]) -> Names:
+    return tuple(column.name for column in columns)

@@ -1,0 +1,111 @@
+"""Which columns of order lines are the key and the item. A name only breaks the data's ties."""
+
+from collections.abc import Sequence
+from itertools import islice, pairwise
+
+from pgveil.files.guessing.columns import Column, groups, is_grouped, named, runs
+from pgveil.files.guessing.spellings import (
+    BUYER,
+    ITEMS,
+    KEY,
+    NUMBER,
+    OUTLET,
+    QUANTITY,
+    SERIAL,
+    is_named,
+)
+
+Key = list[Column]
+
+
+def find_keys(columns: Sequence[Column]) -> list[Key]:
+    """Each key that the data leaves open. A key is filled in, and has several lines."""
+    found: list[Key] = []
+    for base in _likeliest(columns):
+        key = _completed(base, columns)
+        added = groups(*key) - groups(base)
+        is_common = is_grouped(*key) or 2 * added > groups(base)
+        restarts = is_common and 2 * (runs(*key) - runs(base)) < added
+        for one in [key] if restarts or named([base], BUYER) else [[base], key]:
+            if not any(groups(*one, *other) == groups(*one) == groups(*other) for other in found):
+                found.append(one)
+    return found
+
+
+def _likeliest(columns: Sequence[Column]) -> list[Column]:
+    others = [c for c in columns if not is_named(c.name, *ITEMS, QUANTITY) and not c.is_measure]
+    full = [c for c in others if c.is_full] or [c for c in others if c.filled > 0.5]
+    repeated = [column for column in full if not column.is_unique and len(column.values) > 1]
+    if ids := named(repeated, KEY):
+        ids = [column for column in ids if _is_fine(_completed(column, columns))] or ids
+        return list(filter(is_grouped, ids)) or ids
+    keys = {c: _completed(c, columns) for c in repeated if c.is_code}
+    ranked = sorted(keys, key=lambda column: (-groups(*keys[column]), -len(column.values)))
+    grouped = [c for c in ranked if is_grouped(*keys[c]) and _is_fine(keys[c])]
+    alone = [column for column in grouped if not keys[column][1:]]
+    best = alone[:1] or named(repeated, BUYER) or grouped[:1]
+    if best and groups(*keys.get(best[0], best)) < 0.8 * len(best[0].cells):
+        return best
+    # Lines may be shuffled, keyed by a name or a time, or nearly all alone in their transaction.
+    unique = [c for c in named(full, KEY) or full if c.is_code and len(c.values) == len(c.cells)]
+    times = [column for column in columns if column.is_date and is_grouped(column)]
+    codes = best or [c for c in keys if not c.is_count] or [*keys, *times] or repeated
+    line_ids = unique[:1] if best or len(columns) > 4 else []
+    return line_ids + sorted(codes, key=groups)[-2:] or (named(full, KEY) or full)[:1]
+
+
+def _is_fine(key: Key) -> bool:
+    """A day or an outlet has far more lines than a transaction."""
+    return len(key[0].cells) < 50 * groups(*key)
+
+
+def _completed(base: Column, columns: Sequence[Column]) -> Key:
+    """A receipt number may start again each day and in each outlet."""
+    key, others = [base], [column for column in columns if column is not base and column.is_full]
+    dates = [column for column in others if column.is_date and not base.is_date]
+    days = (Column("", 0, [cell.partition(" ")[0][:10] for cell in c.cells]) for c in dates)
+    if dates and all(_spans(key, day) for day in days):
+        key.append(min(dates, key=groups))
+    for other in named(others, OUTLET) or sorted(others, key=lambda column: len(column.values)):
+        if _spans(key, other) if named([other], OUTLET) else _is_outlet(other, key, others):
+            key.append(other)
+    return key
+
+
+def _spans(key: Key, other: Column) -> bool:
+    return groups(*key, other) > 1.01 * groups(*key)
+
+
+def _is_outlet(column: Column, key: Key, others: Sequence[Column]) -> bool:
+    """An outlet is the same along a receipt's lines, and unlike a category follows from no item."""
+    rows = islice(zip(column.cells, *(part.cells for part in key), strict=True), 2000)
+    same = [a[0] == b[0] for a, b in pairwise(rows) if a[1:] == b[1:]]
+    if column.is_measure or not all(same) or len(same) < min(len(column.cells), 2000) / 5:
+        return False
+    return _spans(key, column) and all(_spans([i], column) for i in find_items(key, others))
+
+
+def find_items(key: Key, columns: Sequence[Column]) -> list[Column]:
+    """Each item column that the data leaves open. An item varies within a transaction."""
+    others = [column for column in columns if column not in key and column.filled]
+    full = [column for column in others if column.is_full]
+    varied = [column for column in others if groups(*key, column) > groups(*key)]
+    varied = [column for column in varied if column.is_full] or varied or full
+    repeated = [column for column in varied if not column.is_unique]
+    found = named(repeated, *ITEMS) or named(varied, *ITEMS) or named(full, *ITEMS)
+    if not found:
+        codes = [c for c in varied if not c.is_measure and not is_named(c.name, QUANTITY)]
+        ids = [c for c in codes if c.is_count or (c.is_unique and c.share(SERIAL))]
+        codes = [column for column in codes if column not in ids] or codes
+        words = [column for column in codes if column.share(NUMBER) < 0.5]
+        found = [c for c in codes if not words or c in words or any(_tells(c, w) for w in words)]
+    items: list[Column] = []
+    for column in sorted(found, key=lambda column: -len(column.values)):
+        if not any(_tells(item, column) for item in items):
+            items.append(column)
+    return items
+
+
+def _tells(one: Column, other: Column) -> bool:
+    """Whether one column all but determines the other, as a product's code does its category."""
+    return groups(one, other) <= 1.1 * groups(one)
