@@ -41,8 +41,7 @@ RECURSIVE rests_on (upper, lower) AS (
     SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
     WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
       AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')
-      AND NOT (relnamespace = 'released'::regnamespace
-               AND relname IN (SELECT name FROM pgveil.views WHERE job_id = {job}))
+      AND relation <> ALL (%(own)s::oid[])
     UNION SELECT lower FROM source JOIN rests_on ON upper = oid
 );
 

@@ -56,11 +56,14 @@ ANALYZE {items} (item_id);
 ANALYZE {transactions} ({key});
 ANALYZE {transaction_items};
 
+-- name: analyze_lines
+ANALYZE {lines} ({key}, item_id);
+
 -- name: has_rows
 SELECT EXISTS (SELECT FROM {transactions});
 
 -- name: totals
-SELECT sum(digest), count(*), sum(size) FROM {transactions};
+SELECT coalesce(sum(digest), 0), count(*), coalesce(sum(size), 0) FROM {table} AS t;
 
 -- name: add_to_supports
 -- Add the rows of the changed transactions to the items' supports, or take them off.
@@ -127,7 +130,7 @@ SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
 -- name: find_changed
 CREATE UNLOGGED TABLE {tmp.changed} AS
 SELECT {s.key or t.key}, t.digest IS NOT NULL AS known, coalesce(lines, 0) AS lines
-FROM {tmp.seen} s FULL JOIN {transactions} t ON {t.key = s.key}
+FROM {tmp.seen} s FULL JOIN {table} AS t ON {t.key = s.key}
 WHERE s.digest IS DISTINCT FROM t.digest;
 SELECT count(*), count(*) FILTER (WHERE known), coalesce(sum(lines), 0)::bigint FROM {tmp.changed};
 
@@ -161,7 +164,6 @@ INSERT INTO {transaction_items} SELECT {key}, unnest(item_ids) FROM {tmp.baskets
 -- name: add_lines
 INSERT INTO {lines}
 SELECT {key}, item_id{and_values} FROM {incoming} AS i JOIN {items} ON name = item;
-ANALYZE {lines} ({key}, item_id);
 
 -- name: reposition
 -- Only the order matters. Keeping the commonest offset spares most rows when a file loses its head.

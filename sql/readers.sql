@@ -3,6 +3,11 @@
 -- name: roles
 SELECT rolname::text FROM pg_roles;
 
+-- name: own_views
+SELECT oid FROM pg_class
+WHERE relnamespace = 'released'::regnamespace
+  AND relname IN (SELECT name FROM pgveil.views WHERE job_id = {job});
+
 -- name: powers
 -- Memberships count whether or not they are inherited, as a member can SET ROLE. Before
 -- PostgreSQL 16, CREATEROLE lets a role join almost any other.
@@ -27,22 +32,22 @@ WITH {fragment.lineage}, harmless AS (
 ), private AS (
     SELECT oid, relname ~ '^job_[0-9]+_release' AS is_release
     FROM pg_class
-    WHERE relnamespace = 'pgveil'::regnamespace AND relkind = 'r'
+    WHERE relnamespace::regnamespace::text = 'pgveil' AND relkind = 'r'
 ), secret (oid) AS (
     -- Those, pgveil's tables, and every view or parent table over them.
     (SELECT oid FROM source WHERE oid NOT IN (SELECT oid FROM harmless)
      UNION SELECT oid FROM private WHERE NOT is_release)
     UNION SELECT upper FROM secret JOIN rests_on ON lower = oid
 )
-SELECT DISTINCT c.oid, c.relnamespace = 'pgveil'::regnamespace
+SELECT DISTINCT c.oid, c.relnamespace::regnamespace::text = 'pgveil'
 FROM pg_class c, pg_roles r
 WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
                 UNION SELECT oid FROM private)
   AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
-  AND NOT (c.relnamespace = 'pgveil'::regnamespace AND relname ~ '^job_[0-9]+_tmp_')
+  AND NOT (c.relnamespace::regnamespace::text = 'pgveil' AND relname ~ '^job_[0-9]+_tmp_')
   AND pg_has_role(%(role)s::name, r.oid, 'MEMBER')
   AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT')
-       OR c.relnamespace = 'pgveil'::regnamespace
+       OR c.relnamespace::regnamespace::text = 'pgveil'
           AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))
 ORDER BY 2, 1;
 

@@ -21,6 +21,9 @@ JOIN pg_operator o ON o.oid = amopopr
 WHERE amname = 'btree' AND opcdefault AND amopstrategy = 3
   AND oprnamespace <> 'pg_catalog'::regnamespace;
 
+-- name: time_zone
+SHOW TimeZone;
+
 -- name: set_time_zone
 SELECT set_config('TimeZone', %(zone)s, true);
 

@@ -67,11 +67,51 @@ CREATE OR REPLACE VIEW {table} AS {query};
 
 -- name: create_result
 -- A view or query runs once, into a temporary table: the only kind a read-only savepoint can fill.
-CREATE TEMPORARY TABLE pgveil_result ON COMMIT DROP AS SELECT * FROM {source_lines} AS s WITH NO DATA;
+DROP TABLE IF EXISTS pg_temp.pgveil_result;
+CREATE TEMPORARY TABLE pgveil_result ({columns}) ON COMMIT DROP;
 
 -- name: fill_result
 INSERT INTO pg_temp.pgveil_result SELECT * FROM {source_lines} AS s;
 ANALYZE pg_temp.pgveil_result;
+
+-- name: subquery
+-- In another database, which may be a standby. The query may end in a comment.
+({query}
+) AS query;
+
+-- name: no_rows
+SELECT * FROM {relation} LIMIT 0;
+
+-- name: describe_types
+SELECT format_type(type, modifier), typcollation <> 0, typcategory = 'S'
+FROM unnest(%(types)s::oid[], %(modifiers)s::integer[]) WITH ORDINALITY AS c (type, modifier, place)
+JOIN pg_type t ON t.oid = type ORDER BY place;
+
+-- name: collation_of
+-- On the user's search path.
+SELECT pg_catalog.pg_collation_for((SELECT {column} FROM {relation} LIMIT 0))
+           ::pg_catalog.regcollation::pg_catalog.oid;
+
+-- name: spell_collation
+SELECT %(oid)s::oid::regcollation::text;
+
+-- name: has_type
+-- Whether the database has the type and the collation, and whether the type is an enum.
+SELECT to_regtype(%(type)s) IS NOT NULL, to_regcollation(%(collation)s) IS NOT NULL,
+       EXISTS (SELECT FROM pg_enum WHERE enumtypid = to_regtype(%(type)s));
+
+-- name: create_fetched
+DROP TABLE IF EXISTS {tmp.fetched};
+CREATE UNLOGGED TABLE {tmp.fetched} ({columns});
+
+-- name: copy_out
+COPY (SELECT * FROM {source_lines} AS s) TO STDOUT;
+
+-- name: copy_fetched
+COPY {tmp.fetched} FROM STDIN;
+
+-- name: analyze_fetched
+ANALYZE {tmp.fetched};
 
 -- name: count
 SELECT count(*) FROM {source_lines} AS s;

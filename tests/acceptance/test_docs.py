@@ -57,7 +57,9 @@ def test_the_reference_has_exactly_the_commands_and_their_options():
 
 
 def test_the_reference_has_every_key_and_limit():
-    text = "".join(map(page, ("job-file.md", "files.md", "groups.md", "partners.md")))
+    text = "".join(
+        map(page, ("job-file.md", "files.md", "groups.md", "partners.md", "large-sources.md"))
+    )
     for section in SECTIONS.values():
         assert [key for key in keys(section) if not re.search(rf"`\[*{key}\]*`", text)] == []
     stated = re.findall(r"\| ([\d,]+) \|", page("job-file.md").split("## Limits")[1])

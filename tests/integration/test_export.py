@@ -9,8 +9,9 @@ import pytest
 from psycopg import sql
 from pyarrow import parquet
 
+from pgveil.database import copying
 from pgveil.errors import DatabaseError, InputError
-from pgveil.exporting import csv_file, view_reader
+from pgveil.exporting import csv_file
 from pgveil.exporting.export import Exported, export_view
 
 AWKWARD = ["O'Brien's", "a,b", "%s", ":x", r"\N", "NULL", "[red]", "007", r"\.", "молоко", "牛乳"]
@@ -159,7 +160,7 @@ MANY = "SELECT n / 7 AS id, n AS item FROM generate_series(0, 20999) AS n"
 
 
 def test_no_row_is_lost_between_chunks(export, tmp_path, monkeypatch):
-    monkeypatch.setattr(view_reader, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(copying, "BLOCK_BYTES", 5000)
     for name in "out.csv", "out.dat", "out.parquet":
         assert export(MANY, name) == Exported(21_000)
     items = list(range(21_000))
@@ -187,7 +188,7 @@ def test_a_failure_in_the_client_leaves_the_connection_usable(export, connection
                 raise OSError(28, "No space left on device")
             return b""
 
-    monkeypatch.setattr(view_reader, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(copying, "BLOCK_BYTES", 100)
     monkeypatch.setattr(csv_file, "_GUARD", FullDisk())
     with pytest.raises(InputError, match="No space left"):
         export(MANY, "out.csv")

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 
+import pgveil
 from pgveil import InputError
 from support.jobs import LINES, Job, merge, support
 
@@ -331,3 +332,35 @@ def test_every_release_and_their_merge_meet_the_targets(tmp_path, database, kind
         shop.night()
         for _ in range(shop.draw.randint(0, 6)):
             shop.edit(shop.draw.choice(shop.edits))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 2))
+def test_a_changed_column_gives_the_same_release_as_full_comparisons(tmp_path, new_database, seed):
+    """The jobs share a secret seed. They are given --full when the column cannot show a write."""
+    with new_database() as one, new_database() as other:
+        jobs = [Job(tmp_path, database) for database in (one, other)]
+        shop, before = Shop(jobs[0], seed), set()
+        for night in range(12):
+            tonight = rows_of(shop.source) - shop.late or rows_of(shop.source)
+            is_missed = {key for key, _ in before - tonight} - {key for key, _ in tonight - before}
+            for job, keys in zip(jobs, ({}, {"changed": "night"}), strict=True):
+                write_changes(job, before, tonight, night)
+                job.set(source=LINES | keys | {"stable_keys": True}, mining={"min_support": 2})
+                secrets = [{"items": items_of(s), "below": s.get("below", 2)} for s in shop.secrets]
+                job.hide(*secrets, strategy=STRATEGIES[seed % 5], absent=list(ITEMS))
+                if not night:
+                    pgveil.mine(job.path)
+                    job.database.query("UPDATE pgveil.jobs SET secret = sha256('seed')")
+                job.approved(full=bool(is_missed))
+            assert sorted(jobs[0].rows()) == sorted(jobs[1].rows())
+            before, shop.late = tonight, set()
+            for _ in range(shop.draw.randint(0, 4)):
+                shop.edit(shop.draw.choice([kind for kind in EDITS if kind != "by_hand"]))
+
+
+def write_changes(job, before, after, night):
+    job.database.query("CREATE TABLE IF NOT EXISTS lines (id integer, item text, night integer)")
+    for row in before - after:
+        job.database.query("DELETE FROM lines WHERE (id, item) = (%s, %s)", row)
+    if added := [(*row, night) for row in sorted(after - before)]:
+        job.database.query(f"INSERT INTO lines VALUES {str(added)[1:-1]}")

@@ -43,6 +43,7 @@ def test_the_readme_names_statements_that_exist():
     named = {name for name in re.findall(r"`(\w+\.\w+)`", README) if name.split(".")[0] in files}
     assert {name for name in named if not name.endswith(".sql")} - set(STATEMENTS) == {
         "source.ignore",
+        "source.changed",
     }
 
 

@@ -23,6 +23,8 @@ class SourceRecord:
     rows: int
     skipped: int
     unfinished_digest: int | None  # of the last basket, if no line break ends it
+    mark: dict[str, str] | None = None  # the latest value of source.changed, and of which source
+    compared_at: datetime | None = None  # with source.changed: when all lines were last read
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ def _show(job: "JobStatus") -> None:
     say(f"Job: {job.name}")
     if source := job.source:
         say_source(source.transactions, source.items, source.rows)
+        if source.compared_at:
+            say(f"Last full comparison: {source.compared_at:%Y-%m-%d %H:%M %Z}")
     if release := job.release:
         say(
             f"Release: {release.view}, from run {release.run} at "

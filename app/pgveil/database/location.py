@@ -33,11 +33,11 @@ class Location:
 def locate(option: str | None, job_database: str | None) -> Location:
     """The option, else the job's database, else the environment's, else the embedded server."""
     if option is not None:
-        return _named(option, "--database")
+        return named_location(option, "--database")
     if job_database is not None:
-        return _named(job_database, "the job's `database`")
+        return named_location(job_database, "the job's `database`")
     if url := os.environ.get("DATABASE_URL"):
-        return _named(url, "DATABASE_URL")
+        return named_location(url, "DATABASE_URL")
     with ENVIRONMENT_LOCK:
         variables = [name for name in _LIBPQ_VARIABLES if os.environ.get(name)]
     if variables:
@@ -49,7 +49,7 @@ def _embedded() -> Location:
     return Location(f"the embedded server in {home()}")
 
 
-def _named(text: str, origin: str) -> Location:
+def named_location(text: str, origin: str) -> Location:
     if text == "embedded":
         return _embedded()
     conninfo = _SQLALCHEMY_SCHEME.sub("postgresql://", text.strip())

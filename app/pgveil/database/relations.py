@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import psycopg
-from psycopg.sql import SQL, Identifier
+from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.database.session import Session
 from pgveil.database.sql_log import Private
@@ -17,7 +17,7 @@ from pgveil.suggest import nearest
 @dataclass(frozen=True)
 class Relation:
     oid: int
-    name: Identifier
+    name: Composable
     stored: bool  # a table, which reads the same each time within one snapshot
     columns: dict[str, Column]
     textual: frozenset[str]  # the columns that can be blank
@@ -55,16 +55,46 @@ def pick_name(known: Collection[str], name: str, owner: str) -> str:
 
 def define_query(session: Session, view: Identifier, setting: str, query: str) -> str:
     """Make a view of the user's query, and return its name."""
+    with _one_select(session, setting):
+        session.execute("source.define_query", table=view, query=Private(setting, SQL(query)))
+    return view.as_string()
+
+
+def describe_query(session: Session, setting: str, query: str) -> Relation:
+    """For a database in which no view can be made."""
+    name = session.compose(
+        "source.subquery", query=Private(setting, SQL(query.strip().rstrip(";")))
+    )
+    with _one_select(session, setting):
+        result = session.execute("source.no_rows", relation=name).pgresult
+    assert result
+    places = range(result.nfields)
+    names = [(result.fname(place) or b"").decode() for place in places]
+    given = {"types": list(map(result.ftype, places)), "modifiers": list(map(result.fmod, places))}
+    columns, textual = {}, set()
+    types = session.execute("source.describe_types", given).fetchall()
+    for column, (kind, is_collatable, is_text) in zip(names, types, strict=True):
+        with _one_select(session, setting):
+            fields = {"relation": name, "column": Identifier(column)}
+            oid = session.row("source.collation_of", **fields)[0] if is_collatable else None
+        columns[column] = Column(
+            column, kind, session.value("source.spell_collation", {"oid": oid})
+        )
+        textual |= {column} if is_text else set()
+    return Relation(0, name, False, columns, frozenset(textual))
+
+
+@contextmanager
+def _one_select(session: Session, setting: str) -> Iterator[None]:
     try:
         with session.as_user():
-            session.execute("source.define_query", table=view, query=Private(setting, SQL(query)))
+            yield
     except psycopg.errors.InsufficientPrivilege:
         raise
     except (psycopg.ProgrammingError, psycopg.NotSupportedError, psycopg.DataError) as error:
         raise InputError(
             f"{setting} must be one SELECT that runs: {error.diag.message_primary}."
         ) from None
-    return view.as_string()
 
 
 @contextmanager

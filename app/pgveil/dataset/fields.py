@@ -14,7 +14,17 @@ TABLES = (
     *("ledger", "departed", "release", "changes"),
 )
 SCRATCH_TABLES = (
-    *("spellings", "incoming", "seen", "changed", "new_items", "baskets", "supports"),
+    *(
+        "fetched",
+        "read",
+        "spellings",
+        "incoming",
+        "seen",
+        "changed",
+        "new_items",
+        "baskets",
+        "supports",
+    ),
     *(
         "rewritten",
         "working",

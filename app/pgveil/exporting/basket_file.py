@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+from pgveil.database.copying import copy_blocks
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
 from pgveil.exporting.view_reader import Exported, ViewReader, reference
@@ -17,7 +18,9 @@ def write_baskets(view: ViewReader, path: Path) -> Exported:
     items = {name for (name,) in view.execute("export.items", column=item)}
     _refuse_spaces(items)
     baskets = rows = 0
-    blocks = view.blocks("export.baskets", order=listed(map(reference, view.keys)), column=item)
+    blocks = copy_blocks(
+        view, "export.baskets", order=listed(map(reference, view.keys)), column=item
+    )
     with path.open("wb") as file, closing(blocks):
         for block in blocks:
             file.write(block.data.replace(b"\f", b""))

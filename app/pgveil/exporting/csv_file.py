@@ -8,6 +8,7 @@ from typing import BinaryIO
 import psycopg
 from psycopg import sql
 
+from pgveil.database.copying import copy_blocks
 from pgveil.database.statements import listed
 from pgveil.exporting.view_reader import Exported, ViewReader, as_text, reference, type_name
 
@@ -37,7 +38,7 @@ def write_csv(view: ViewReader, file: BinaryIO | GzipFile, *, exact: bool) -> Ex
     names = listed(guarded(sql.Literal(column.name)) for column in view.columns)
     lines = guarded_cells = 0
     for blocks in (
-        view.blocks("export.header", columns=names),
+        copy_blocks(view, "export.header", columns=names),
         view.rows(map(cell, view.columns)),
     ):
         with closing(blocks):

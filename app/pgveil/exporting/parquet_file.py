@@ -8,7 +8,8 @@ import pyarrow as pa
 from psycopg import sql
 from pyarrow import csv, parquet
 
-from pgveil.exporting.view_reader import CopyBlock, Exported, ViewReader, reference, type_name
+from pgveil.database.copying import CopyBlock
+from pgveil.exporting.view_reader import Exported, ViewReader, reference, type_name
 
 _TYPES = {
     "bool": pa.bool_(),

@@ -5,27 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import psycopg
-from psycopg import pq, sql
-from psycopg.abc import Buffer
+from psycopg import sql
 
+from pgveil.database.copying import CopyBlock, copy_blocks
 from pgveil.database.statements import Statements, listed
-from pgveil.errors import DatabaseError
-
-BLOCK_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
 class Exported:
     rows: int
     guarded_cells: int = 0  # text that a spreadsheet would have run as a formula
-
-
-@dataclass(frozen=True)
-class CopyBlock:
-    """Whole rows, as COPY wrote them."""
-
-    data: bytearray
-    rows: int
 
 
 class ViewReader(Statements):
@@ -57,30 +46,7 @@ class ViewReader(Statements):
             *self._removals_first,
             *(sql.SQL('{} COLLATE "C"').format(as_text(name)) for name in others),
         ]
-        return self.blocks("export.rows", columns=listed(cells), order=listed(order))
-
-    def blocks(self, name: str, **parts: sql.Composable) -> Generator[CopyBlock, None, None]:
-        """What a COPY statement writes. Close it if it is not read to the end."""
-        pgconn = self.connection.pgconn
-        buffered_row = pgconn.get_copy_data
-        data, rows = bytearray(), 0
-        row: Buffer
-        with self.copy(name, **parts) as copy:
-            # Copy.read costs more than the server spends on a row, so it is only for waiting.
-            while True:
-                size, row = buffered_row(1)
-                if size < 0:
-                    _finish(pgconn)
-                    break
-                if size == 0 and not (row := copy.read()):
-                    break
-                data += row
-                rows += 1
-                if len(data) >= BLOCK_BYTES:
-                    yield CopyBlock(data, rows)
-                    data, rows = bytearray(), 0
-        if rows:
-            yield CopyBlock(data, rows)
+        return copy_blocks(self, "export.rows", columns=listed(cells), order=listed(order))
 
 
 def reference(column: str) -> sql.Composable:
@@ -96,11 +62,3 @@ def type_name(column: psycopg.Column) -> str:
     """The catalog's name for a built-in type other than an array, or else nothing."""
     info = psycopg.postgres.types.get(column.type_code)
     return info.name if info and info.oid == column.type_code else ""
-
-
-def _finish(pgconn: pq.abc.PGconn) -> None:
-    """A COPY that fails half-way ends like any other; only its result tells."""
-    for result in list(iter(pgconn.get_result, None)):
-        if result.status != pq.ExecStatus.COMMAND_OK:
-            reason = result.get_error_message().partition("\n")[0]
-            raise DatabaseError(f"The export was cut short, so no file was written: {reason}")

@@ -57,6 +57,17 @@ class Review:
     def policy_hash(self) -> str:
         return self.named.hash(self.loaded.dataset.job.secret)
 
+    @property
+    def is_full(self) -> bool:
+        """Whether this run counts all transactions afresh, as it does after a full comparison."""
+        counted_at, compared_at = (
+            self.last and self.last.recounted_at,
+            self.loaded.source.compared_at,
+        )
+        if self.loaded.is_full or not counted_at or self.job.source.is_due(counted_at):
+            return True
+        return compared_at is not None and compared_at > counted_at
+
     @cached_property
     def slices(self) -> dict[str, Slice]:
         return defined_slices(self.named, self.loaded.source.shape)
@@ -67,7 +78,7 @@ class Review:
 
     def holds_of_job(self, *, claim: bool) -> list[Hold]:
         """Those that show before any victim is chosen. `claim` records the job's origins."""
-        now = [origin.name for origin in self.loaded.origins]
+        now = [origin.name for origin in self.loaded.findings.origins]
         before = origins.of_job(self.loaded.dataset.job)
         pooling = self._pooling(now, before, claim)
         return [*self._ledger(), *pooling, *self._source(now, before), *self._audience()]
@@ -89,7 +100,9 @@ class Review:
         least = math.ceil(10 * self._share(leaving)) if shrinks else 10
         codes = [self._code(summary.holds, tenths) for tenths in range(least, 11) if summary.holds]
         summary.approval = codes[0] if codes else None
-        if leaving and (filtered := [one.name for one in self.loaded.origins if one.filtered]):
+        if leaving and (
+            filtered := [one.name for one in self.loaded.findings.origins if one.filtered]
+        ):
             summary.warnings.append(
                 f"{leaving:,} published rows have left, and row-level security applies to the "
                 f"job's role on {some(filtered)}. It may be hiding them."

@@ -22,29 +22,56 @@ def check_roles(session: Session, job: Job) -> None:
             raise InputError(f'{place}: there is no role "{role}". {advice}')
 
 
-def check_readers(dataset: Dataset, release: Release) -> list[str]:
+def check_readers(dataset: Dataset, release: Release, may_read: Sequence[str]) -> list[str]:
     """Refuse readers that can see the source or pgveil's tables. Return warnings on the rest."""
-    session = dataset.job.session
-    harmless = [find_relation(session, name).oid for name in release.may_read]
     dataset.execute("job.make_private")
     warnings = []
     for role in release.grant:
-        parameters = {"role": role, "harmless": harmless}
-        for holder, power in dataset.execute("readers.powers", parameters):
-            through = "" if holder == role else f' is a member of "{holder}", which'
-            raise _refusal(f'"{role}"{through} {power}', "Take that away, or grant another role.")
-        for relation, private in dataset.execute("readers.readable", parameters):
-            advice = "REVOKE that access: it may come through PUBLIC, a membership or a default."
-            if not private:
-                advice += " If the table says nothing of transactions, list it in may_read."
-            verb = "read or change" if private else "read"
-            raise _refusal(f'"{role}" can {verb} {names_of(session, [relation])[0]}', advice)
+        parameters = {"role": role}
+        for bypass in _bypasses(dataset.job.session, role, may_read, own_views(dataset)):
+            raise GuaranteeError(bypass)
         warnings += [
             f'"{role}" can also read the release of the job "{other}". If both jobs have the same '
             "source, each release fills in what the other has deleted."
             for other in dataset.column("readers.other_releases", parameters)
         ]
     return warnings
+
+
+def bypasses_elsewhere(
+    session: Session, job: Job, bypasses: list[str], warnings: list[str]
+) -> None:
+    """In source.database. A reader may have any login there, so this cannot settle the matter."""
+    known = session.column("readers.roles")
+    for audience in job.audiences.values():
+        for role in (role for role in audience.grant if role in known):
+            found = _bypasses(session, role, audience.may_read, [])
+            bypasses += [f"In {session.database}: {bypass}" for bypass in found]
+    if job.release.grant:
+        warnings.append(
+            f"The source is in {session.database}. There, only roles with the readers' names could "
+            "be checked. Make sure that the readers have no other way to read it."
+        )
+
+
+def own_views(dataset: Dataset) -> list[int]:
+    return dataset.column("readers.own_views")
+
+
+def _bypasses(
+    session: Session, role: str, may_read: Sequence[str], own: list[int]
+) -> Iterator[str]:
+    harmless = [find_relation(session, name).oid for name in may_read]
+    parameters = {"role": role, "harmless": harmless, "own": own}
+    for holder, power in session.execute("readers.powers", parameters):
+        through = "" if holder == role else f' is a member of "{holder}", which'
+        yield _refusal(f'"{role}"{through} {power}', "Take that away, or grant another role.")
+    for relation, private in session.execute("readers.readable", parameters):
+        advice = "REVOKE that access: it may come through PUBLIC, a membership or a default."
+        if not private:
+            advice += " If the table says nothing of transactions, list it in may_read."
+        verb = "read or change" if private else "read"
+        yield _refusal(f'"{role}" can {verb} {names_of(session, [relation])[0]}', advice)
 
 
 def check_partners(dataset: Dataset, job: Job, views: Sequence[View]) -> list[str]:
@@ -67,7 +94,7 @@ def outside_slices(dataset: Dataset, job: Job, views: Sequence[View]) -> Iterato
     known = dataset.column("readers.roles") if job.release.grant else []
     for table, own in ({"release": ()} | grants).items():
         for role in (role for role in job.release.grant if role not in own and role in known):
-            parameters = {"role": role, "table": dataset.table(table).as_string()}
+            parameters = {"role": role, "table": dataset.table(table).as_string(), "own": []}
             found = dataset.column("readers.readable_over", parameters)
             for name in names_of(dataset.job.session, found) if found else ():
                 yield f'The role "{role}" can read {name}, which is outside its slice'
@@ -91,7 +118,7 @@ def check_publications(dataset: Dataset) -> list[str]:
     ]
 
 
-def _refusal(fact: str, advice: str) -> GuaranteeError:
-    return GuaranteeError(
+def _refusal(fact: str, advice: str) -> str:
+    return (
         f"Nothing was published: the role {fact}, so the view would hide nothing from it. {advice}"
     )

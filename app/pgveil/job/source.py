@@ -1,6 +1,8 @@
 """The [source] table of a job file."""
 
 import io
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -16,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from pgveil.job.durations import parse_duration, parse_lookback
 from pgveil.job.thresholds import parse_percentage
 
 Layout = Literal["baskets", "lines", "onehot"]
@@ -74,6 +77,18 @@ class Source(Section):
     may_lose: Annotated[Fraction, PlainValidator(_share)] = Field(
         default=Fraction(1, 4), exclude=True
     )
+    database: str | None = Field(default=None, repr=False, exclude=True)
+    changed: str | None = None
+    lookback: Annotated[timedelta | Decimal, PlainValidator(parse_lookback)] | None = Field(
+        default=None, exclude=True
+    )
+    full_every: Annotated[timedelta, PlainValidator(parse_duration)] = Field(
+        default=timedelta(days=7), exclude=True
+    )
+
+    def is_due(self, last: datetime | None) -> bool:
+        """For a full comparison. A scheduled run may start a little earlier than the last did."""
+        return last is None or datetime.now(UTC) - last >= self.full_every * 0.95
 
     @property
     def path(self) -> Path:
@@ -132,7 +147,11 @@ class Source(Section):
 
     @model_validator(mode="after")
     def _keys_fit_the_database(self) -> Self:
+        if self.lookback is not None and self.changed is None:
+            raise ValueError("lookback needs changed, the column that it looks back in.")
         if self.file is not None:
+            if self.database is not None or self.changed is not None:
+                raise ValueError("database and changed apply only to a table or a query.")
             return self
         if not self.transaction or self.item is None:
             raise ValueError("A table or query needs both transaction and item: name its columns.")

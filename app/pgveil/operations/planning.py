@@ -122,7 +122,7 @@ class Planning:
         review = self._review
         then = previous.policy_hash, previous.shape, previous.effect.get("basis")
         is_same = then == (review.policy_hash, review.loaded.source.shape, self._basis)
-        is_due = previous.stale or review.loaded.is_full
+        is_due = previous.stale or review.is_full
         return is_same and not is_due and lookups.has_totals(self.items)
 
     def _look_up(self) -> None:

@@ -14,7 +14,7 @@ from pgveil.database.session import open_session
 from pgveil.dataset import ledger
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.lock import locked
-from pgveil.errors import HeldError
+from pgveil.errors import GuaranteeError, HeldError
 from pgveil.guarantees import readers
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.ledger_fits import previous_release
@@ -104,11 +104,15 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
         if view.is_edited()
     ]
     was_edited = any(view.is_edited() for view in views)
+    summary.warnings += review.loaded.findings.warnings
     summary.holds = review.holds_of_job(claim=True)
     rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
     ledger.create(dataset)
     for audience in job.audiences.values():
-        summary.warnings += readers.check_readers(dataset, audience)
+        may_read = () if job.source.database else audience.may_read
+        summary.warnings += readers.check_readers(dataset, audience, may_read)
+    for bypass in review.loaded.findings.bypasses:
+        raise GuaranteeError(bypass)
     summary.warnings += readers.check_publications(dataset)
     if previous and _is_current(previous, review) and not summary.holds:
         effect.recall(summary, previous.effect)

@@ -20,6 +20,7 @@ class SourceStatus:
     items: int
     rows: int
     skipped_rows: int
+    compared_at: datetime | None  # with source.changed: the last full comparison
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ def _of(dataset: Dataset, runs: int) -> JobStatus:
     loaded, last = loaded_source(job), last_release(job)
     source = release = None
     if loaded:
-        source = SourceStatus(loaded.transactions, loaded.items, loaded.rows, loaded.skipped)
+        source = SourceStatus(
+            loaded.transactions, loaded.items, loaded.rows, loaded.skipped, loaded.compared_at
+        )
     if last:
         same_source = loaded is not None and last.source_digest == loaded.digest
         release = ReleaseStatus(

@@ -16,7 +16,6 @@ from pgveil.errors import InputError
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.job.groups import Group
 from pgveil.job.model import Hide, Job
-from pgveil.job.source import Source
 from pgveil.policy import (
     Chance,
     Confidence,
@@ -116,7 +115,7 @@ def read_policy(job: Job) -> NamedPolicy:
             f'The strategy "{hide.strategy}" needs to know what to keep. '
             "Set min_support in [mining]."
         )
-    listed = list(_listed(hide, job.source))
+    listed = list(_listed(hide, job))
     _check_count(len(listed))
     return _numbered(job, hide, listed, ())
 
@@ -188,7 +187,7 @@ def _joining(
     return root if joined_to else spelling
 
 
-def _listed(hide: Hide, source: Source) -> Iterator[ListedPattern]:
+def _listed(hide: Hide, job: Job) -> Iterator[ListedPattern]:
     for index, pattern in enumerate(hide.patterns):
         yield ListedPattern(f"hide.patterns[{index}]", pattern.items, pattern.below or hide.below)
     for index, rule in enumerate(hide.rules):
@@ -198,21 +197,29 @@ def _listed(hide: Hide, source: Source) -> Iterator[ListedPattern]:
             f"hide.rules[{index}]", items, below, rule.confidence_below, rule.antecedent
         )
     if hide.file:
-        for line, items in _read_file(hide.file, hide.encoding, source):
-            yield ListedPattern(f"hide.file:{line}", items, hide.below)
+        yield from _read_file(hide.file, hide, job)
 
 
-def _read_file(path: Path, encoding: str, source: Source) -> list[tuple[int, tuple[str, ...]]]:
+def _read_file(path: Path, hide: Hide, job: Job) -> Iterator[ListedPattern]:
     """SPMF writes rules by number even where its source file names the items."""
     # These load NumPy, which a night without changes does not otherwise need.
     from pgveil.files.reader import item_names
-    from pgveil.files.rules.patterns import read_patterns
+    from pgveil.files.rules.patterns import read_rules, warn_of_skipped
 
-    found = read_patterns(path, encoding)
-    if not all(item.isdecimal() for _, items in found for item in items):
-        return found
-    names = item_names(source)
-    return [(line, tuple(names.get(item, item) for item in items)) for line, items in found]
+    found = read_rules(path, hide.encoding)
+    warn_of_skipped(found)
+    is_numbered = all(item.isdecimal() for _, items in found.patterns for item in items)
+    names = item_names(job.source) if is_numbered and not found.by else {}
+    for line, items in found.patterns:
+        if by := found.by.get(line):
+            is_named = (item in job.groups or item.startswith(f"{by}=") for item in items)
+            named = (
+                item if it_is else f"{by}={item}"
+                for item, it_is in zip(items, is_named, strict=True)
+            )
+        else:
+            named = (names.get(item, item) for item in items)
+        yield ListedPattern(f"hide.file:{line}", tuple(named), hide.below, by=by)
 
 
 def _patterns(

@@ -13,7 +13,7 @@ from pgveil.job.model import Job
 from pgveil.progress import Clock
 from pgveil.shape import BASKETS, Column, Shape
 from pgveil.sources.joined_patterns import refuse_joined_patterns
-from pgveil.sources.loader import OpenSource, Origin
+from pgveil.sources.loader import Findings, OpenSource, Origin
 from pgveil.sources.reading import Reading
 
 _NAME_BYTES = 63  # PostgreSQL cuts off the rest
@@ -62,8 +62,8 @@ class FileLoader:
             spaces = " " in (settled.separator, settled.item_separator)
             refuse_joined_patterns(self._job, lines.items, spaces)
 
-    def origins(self) -> list[Origin]:
-        return [Origin(str(self._path.resolve()))]
+    def findings(self) -> Findings:
+        return Findings([Origin(str(self._path.resolve()))])
 
     def _stamp(self) -> list[tuple[int, int, int]]:
         statuses = (part.stat() for part in parts(self._path))

@@ -7,8 +7,11 @@ from pgveil.errors import InputError
 from pgveil.sources.writer import Writer
 
 
-def load_lines(writer: Writer, incoming: Composable) -> int:
-    """Load the relation that sql/README.md calls {incoming}, and return its number of lines."""
+def load_lines(writer: Writer, incoming: Composable, *, is_part: bool = False) -> int:
+    """Load the relation that sql/README.md calls {incoming}, and return its number of lines.
+
+    If it `is_part` of the source, it stands only for the transactions in `tmp.read`.
+    """
     dataset = writer.dataset
     lines, largest = dataset.row("load.survey", incoming=incoming)
     if largest > limits.BASKET_SIZE:
@@ -19,19 +22,21 @@ def load_lines(writer: Writer, incoming: Composable) -> int:
     if writer.before is None:
         _add(writer, incoming)
         return int(lines)
-    if _remove_changed(writer):
+    if _remove_changed(writer, is_part):
         _add(writer, dataset.compose("fragment.changed_lines", incoming=incoming))
     dataset.execute("load.reposition")
     return int(lines)
 
 
-def _remove_changed(writer: Writer) -> bool:
+def _remove_changed(writer: Writer, is_part: bool) -> bool:
     dataset = writer.dataset
-    changed, known, lines = dataset.row("load.find_changed")
+    changed, known, lines = dataset.row(
+        "load.find_changed", table=dataset.field("transactions" + " of tmp.read" * is_part)
+    )
     dataset.execute("load.note_pending")
     writer.expect(lines + known)
     if known:
-        writer.add_to_supports(-1)
+        writer.count(-1)
         if dataset.shape.columns:
             dataset.execute("load.remove_lines")
         dataset.execute("load.remove_transactions")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pgveil.catalogue.releases import SourceRecord, save_source
 from pgveil.dataset.dataset import Dataset
@@ -10,7 +10,7 @@ from pgveil.errors import DatabaseError
 from pgveil.job.model import Job
 from pgveil.progress import Clock
 from pgveil.sources.file import FileLoader
-from pgveil.sources.loader import Loader, Origin, ReloadError, SnapshotTooOldError
+from pgveil.sources.loader import Findings, Loader, ReloadError, SnapshotTooOldError
 from pgveil.sources.table_or_query import TableLoader
 from pgveil.sources.writer import Writer
 
@@ -21,8 +21,8 @@ _ATTEMPTS = 5
 class Loaded:
     dataset: Dataset  # in the source's shape
     source: SourceRecord
-    origins: list[Origin]
-    is_full: bool = False  # everything is compared and counted afresh
+    findings: Findings
+    is_full: bool  # a full comparison was asked for
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def loading(
     """A transaction that starts with the load."""
     for _ in range(_ATTEMPTS):
         with suppress(SnapshotTooOldError), dataset.transaction(start_over=start_over):
-            yield replace(load(dataset, job, clock), is_full=full)
+            yield load(dataset, job, clock, full=full)
             return
     raise DatabaseError(
         f"The source was truncated or replaced {_ATTEMPTS} times while it was being opened. "
@@ -40,19 +40,23 @@ def loading(
     )
 
 
-def load(dataset: Dataset, job: Job, clock: Clock) -> Loaded:
+def load(dataset: Dataset, job: Job, clock: Clock, *, full: bool = False) -> Loaded:
     """Write what has changed since the last load, and leave its transactions in `pending`."""
+    source = dataset.intact_source()
+    is_due = job.source.is_due(source.compared_at if source else None)
     loader: Loader = (
-        FileLoader(job, dataset.job, clock) if job.source.file else TableLoader(job, dataset)
+        FileLoader(job, dataset.job, clock)
+        if job.source.file
+        else TableLoader(job, dataset, source, full=full or is_due)
     )
     with clock.phase("load"):
-        source, fingerprint = dataset.intact_source(), loader.fingerprint()
+        fingerprint = loader.fingerprint()
         if not (source and fingerprint and fingerprint == source.fingerprint):
             try:
                 source = _write(dataset, loader, source, fingerprint)
             except ReloadError:
                 source = _write(dataset, loader, None, fingerprint)
-        return Loaded(dataset.shaped(source.shape), source, loader.origins())
+        return Loaded(dataset.shaped(source.shape), source, loader.findings(), full)
 
 
 def _write(

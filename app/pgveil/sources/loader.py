@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pgveil.shape import Shape
@@ -24,14 +24,23 @@ class Origin:
     filtered: bool = False  # row-level security applies to the job's role
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What a load has learnt of the source, beside its lines."""
+
+    origins: list[Origin]
+    warnings: list[str] = field(default_factory=list)
+    bypasses: list[str] = field(default_factory=list)  # how a reader could get at it
+
+
 class Loader(Protocol):
     def fingerprint(self) -> str | None:
         """While it stays the same, the source is not opened. None if there is no quick way."""
 
     def open(self) -> AbstractContextManager[OpenSource]: ...
 
-    def origins(self) -> list[Origin]:
-        """Asked after the load, in its transaction."""
+    def findings(self) -> Findings:
+        """Asked after the load."""
 
 
 class SnapshotTooOldError(Exception):

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from psycopg.sql import SQL, Identifier
 
-from pgveil.database.relations import define_query, find_relation, pick_name, reading
+from pgveil.database.relations import pick_name, reading
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
-from pgveil.guarantees.readers import refuse_readers_functions
 from pgveil.job.groups import Products
 from pgveil.job.model import Job
 from pgveil.patterns.products import NO_PRODUCTS, ProductList
+from pgveil.sources.databases import source_database
 
 Rows = Iterable[Sequence[str]]
 
@@ -52,12 +52,12 @@ def _from_file(products: Products, encoding: str, names: list[str]) -> Rows:
 
 def _from_database(dataset: Dataset, job: Job, products: Products, names: list[str]) -> Rows:
     """The rollback lets go of its tables, which would otherwise count as the source's."""
-    session = dataset.job.session
-    with dataset.connection.transaction(force_rollback=True):
-        view = dataset.table("tmp_products")
-        name = products.table or define_query(session, view, "products.query", products.query or "")
-        relation = find_relation(session, name)
-        refuse_readers_functions(session, relation, job.release.grant)
+    with (
+        dataset.connection.transaction(force_rollback=True),
+        source_database(dataset, job) as database,
+    ):
+        session = database.session
+        relation = database.relation(products.table, products.query, "products")
         cell = SQL("coalesce({}::pg_catalog.text COLLATE pg_catalog.\"C\", '')").format
         cells = listed(cell(Identifier(name)) for name in _picked(list(relation.columns), names))
         with reading(session, "The product list's query or view"):

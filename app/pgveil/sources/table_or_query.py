@@ -1,94 +1,127 @@
-"""A table, view or query as a source. It is read inside the server and never written to."""
+"""A table, view or query as a source. It is never written to."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import psycopg
 from psycopg.sql import SQL, Composable, Identifier, Literal
 
-from pgveil.database.relations import Relation, define_query, find_relation, pick_name, reading
+from pgveil.catalogue.releases import SourceRecord
+from pgveil.database.relations import Relation, find_relation, pick_name
 from pgveil.database.sql_log import Private
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
-from pgveil.guarantees.readers import refuse_readers_functions
+from pgveil.guarantees.readers import bypasses_elsewhere, own_views
 from pgveil.job.model import Job
 from pgveil.shape import Column, Shape
+from pgveil.sources.changed_column import ChangedColumn
+from pgveil.sources.databases import OwnDatabase, source_database
 from pgveil.sources.keyed_lines import load_lines
-from pgveil.sources.loader import OpenSource, Origin, SnapshotTooOldError
+from pgveil.sources.loader import Findings, OpenSource, Origin, SnapshotTooOldError
 from pgveil.sources.writer import Writer
 
 
 class TableLoader:
-    def __init__(self, job: Job, dataset: Dataset) -> None:
-        self._job, self._dataset, self._session = job, dataset, dataset.job.session
+    """With `full`, it reads all the lines even if the job has `source.changed`."""
+
+    def __init__(
+        self, job: Job, dataset: Dataset, before: SourceRecord | None, *, full: bool
+    ) -> None:
+        self._job, self._dataset, self._before, self._full = job, dataset, before, full
+        self._findings = Findings([])
+        self._changed: ChangedColumn | None = None
+        self._start: Composable | None = None
 
     def fingerprint(self) -> None:
         return None
 
+    def findings(self) -> Findings:
+        return self._findings
+
     @contextmanager
     def open(self) -> Iterator[OpenSource]:
-        relation = find_relation(self._session, self._job.source.table or self._define_query())
-        refuse_readers_functions(self._session, relation, self._job.release.grant)
-        shape = self._shape(relation)
-        named = (SQL("{} AS {}").format(Identifier(c.name), stored) for stored, c in shape.stored)
-        lines: Composable = self._session.compose(
-            "fragment.renamed_source", columns=listed(named), relation=relation.name
-        )
-        if not relation.stored:
-            lines = self._run_once(lines)
-        if self._session.value("source.was_rewritten"):  # by now, all its tables are locked
-            raise SnapshotTooOldError
-        yield OpenSource(shape, lambda writer: self._write(writer, relation, lines))
+        source = self._job.source
+        with source_database(self._dataset, self._job) as database:
+            relation = database.relation(source.table, source.query, "source")
+            shape = self._shape(database, relation)
+            if source.changed:
+                (column,) = _pick(database, relation, "source.changed", [source.changed])
+                shaped = self._dataset.shaped(shape)
+                self._changed = ChangedColumn(shaped, source, column, database.session.database)
+                self._start = self._changed.start(self._before)
+            lines, is_part = self._read(database, relation, shape)
+            if database.session.value("source.was_rewritten"):  # by now, all its tables are locked
+                raise SnapshotTooOldError
+            self._look_around(database)
+        yield OpenSource(shape, partial(self._write, relation, lines, is_part))
 
-    def origins(self) -> list[Origin]:
-        harmless = {find_relation(self._session, name).oid for name in self._job.release.may_read}
-        tables = self._dataset.execute("source.tables")
-        return [Origin(name, filtered) for oid, name, filtered in tables if oid not in harmless]
-
-    def _define_query(self) -> str:
-        view, query = self._dataset.table("tmp_query"), self._job.source.query or ""
-        return define_query(self._session, view, "source.query", query)
-
-    def _shape(self, relation: Relation) -> Shape:
-        key = _pick(relation, "source.transaction", self._job.source.transaction)
-        (item,) = _pick(relation, "source.item", [self._job.source.item or ""])
+    def _shape(self, database: OwnDatabase, relation: Relation) -> Shape:
+        pick = partial(_pick, database, relation)
+        key = pick("source.transaction", self._job.source.transaction)
+        (item,) = pick("source.item", [self._job.source.item or ""])
         place = "[[partners]]" if self._job.partners else "release.columns"
-        columns = _pick(relation, place, self._job.release.columns)
+        columns = pick(place, self._job.release.columns)
         if len({*key, item, *columns}) < len(key) + 1 + len(columns):
             raise InputError(
-                "A column is named twice among source.transaction, source.item and "
-                f"{place}. Name each once, in one spelling: the key and the item are always "
-                "released."
+                f"A column is named twice among source.transaction, source.item and {place}. Name "
+                "each once, in one spelling: the key and the item are always released."
             )
         for column in (*key, item):
-            self._check_sortable(relation, column)
-        is_loose = item.collation in self._session.nondeterministic_collations
+            _check_sortable(database, relation, column)
+        is_loose = item.collation in database.session.nondeterministic_collations
         collation = item.collation if is_loose else None
         # The release has one spelling of each item, so it can use "C", the quickest order to index.
         item = replace(item, collation='"C"') if item.collation else item
         return Shape(key, item, columns, item_collation=collation)
 
-    def _check_sortable(self, relation: Relation, column: Column) -> None:
-        name = Identifier(column.name)
-        try:
-            with self._session.as_user():
-                self._session.execute("source.check_sortable", relation=relation.name, column=name)
-        except psycopg.errors.UndefinedFunction:
-            raise InputError(
-                f'The column "{column.name}" is of type {column.type}, which cannot be a key or an '
-                "item. Cast it to text in source.query."
-            ) from None
+    def _read(
+        self, database: OwnDatabase, relation: Relation, shape: Shape
+    ) -> tuple[Composable, bool]:
+        """The lines, and whether they are only those of the transactions that were written to."""
+        changed, start = self._changed, self._start
+        columns = shape.stored + ([(Identifier("changed"), changed.column)] if changed else [])
+        named = listed(SQL("{} AS {}").format(Identifier(c.name), name) for name, c in columns)
+        declared = listed(name + SQL(" ") + column.declaration for name, column in columns)
+        every = database.session.compose(
+            "fragment.renamed_source", columns=named, relation=relation.name
+        )
+        if changed and start and self._before and not self._full:
+            recent = changed.recent(database.session, every, start)
+            lines = database.fetch(recent, declared, is_stored=False)
+            if not changed.is_reloaded(lines, self._before):
+                return lines, True
+        return database.fetch(every, declared, is_stored=relation.stored), False
 
-    def _run_once(self, lines: Composable) -> Composable:
-        self._session.execute("source.create_result", source_lines=lines)
-        with reading(self._session, "The source's query or view"):
-            self._session.execute("source.fill_result", source_lines=lines)
-        return Identifier("pg_temp", "pgveil_result")
+    def _look_around(self, database: OwnDatabase) -> None:
+        """At the tables that the source has read, while they are locked."""
+        session, is_elsewhere = database.session, self._job.source.database is not None
+        harmless = {find_relation(session, name).oid for name in self._job.release.may_read}
+        own = {"own": [] if is_elsewhere else own_views(self._dataset)}
+        self._findings.origins.extend(
+            Origin(f"{name} in {session.database}" if is_elsewhere else name, filtered)
+            for oid, name, filtered in session.execute("source.tables", own)
+            if oid not in harmless
+        )
+        if self._changed:
+            self._findings.warnings.extend(self._changed.missing_indexes(session))
+        if is_elsewhere:
+            bypasses_elsewhere(session, self._job, self._findings.bypasses, self._findings.warnings)
 
-    def _write(self, writer: Writer, relation: Relation, lines: Composable) -> int:
+    def _write(self, relation: Relation, lines: Composable, is_part: bool, writer: Writer) -> int:
         dataset = writer.dataset
+        used = load_lines(writer, self._usable(dataset, relation, lines), is_part=is_part)
+        if self._changed:
+            writer.note_mark(self._changed.mark(lines, writer.before if is_part else None), is_part)
+            if self._start and not is_part:
+                self._findings.warnings.extend(self._changed.missed(lines, self._start))
+        if is_part and writer.before:
+            return writer.before.skipped
+        return int(dataset.row("source.count", source_lines=lines)[0]) - used
+
+    def _usable(self, dataset: Dataset, relation: Relation, lines: Composable) -> Composable:
         conditions = [
             dataset.compose(
                 "fragment.not_blank" if column.name in relation.textual else "fragment.not_null",
@@ -102,13 +135,26 @@ class TableLoader:
         incoming = dataset.compose(
             "fragment.usable_lines", source_lines=lines, conditions=SQL(" AND ").join(conditions)
         )
-        if dataset.shape.has_equal_spellings:
-            dataset.execute("source.choose_spellings", incoming=incoming)
-            incoming = dataset.compose("fragment.canonical_lines", incoming=incoming)
-        used = load_lines(writer, incoming)
-        return int(dataset.row("source.count", source_lines=lines)[0]) - used
+        if not dataset.shape.has_equal_spellings:
+            return incoming
+        dataset.execute("source.choose_spellings", incoming=incoming)
+        return dataset.compose("fragment.canonical_lines", incoming=incoming)
 
 
-def _pick(relation: Relation, place: str, names: Sequence[str]) -> tuple[Column, ...]:
-    known = relation.columns
-    return tuple(known[pick_name(known, name, f"{place}: the source")] for name in names)
+def _pick(
+    database: OwnDatabase, relation: Relation, place: str, names: Sequence[str]
+) -> tuple[Column, ...]:
+    picked = (pick_name(relation.columns, name, f"{place}: the source") for name in names)
+    return tuple(database.column(relation.columns[name]) for name in picked)
+
+
+def _check_sortable(database: OwnDatabase, relation: Relation, column: Column) -> None:
+    session, name = database.session, Identifier(column.name)
+    try:
+        with session.as_user():
+            session.execute("source.check_sortable", relation=relation.name, column=name)
+    except psycopg.errors.UndefinedFunction:
+        raise InputError(
+            f'The column "{column.name}" is of type {column.type}, which cannot be a key or an '
+            "item. Cast it to text in source.query."
+        ) from None

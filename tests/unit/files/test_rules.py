@@ -6,10 +6,14 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.files.rules.patterns import read_patterns, read_rules
+from pgveil.files.rules.patterns import read_rules
 from support.files import workbook, write
 
 AWKWARD = ["O'Brien's", "a,b", '5" nail', "{x} => {y}", "\\N", " 007 ", "🍵", "a\nb", "#SUP: 1"]
+
+
+def read_patterns(path):
+    return read_rules(path).patterns
 
 
 def patterns(folder, text):

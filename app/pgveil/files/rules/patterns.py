@@ -23,6 +23,7 @@ from pgveil.files.rules.tables import is_table, table_entries
 from pgveil.files.rules.weka import is_weka, weka_entries
 from pgveil.files.rules.workbooks import workbook_entries
 from pgveil.parser_limits import check_parser_limits
+from pgveil.suggest import some
 
 _JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # an escape can spell these
@@ -33,18 +34,22 @@ _KEY = "hide.encoding"
 class RuleFile:
     patterns: list[tuple[int, tuple[str, ...]]]  # each after its line, or in JSON its position
     skipped: list[int]  # the lines of rules with an empty side, which relate no items
+    by: dict[int, str]  # for a line, the product column whose values are its items
 
 
 def read_rules(path: Path, encoding: str = "utf-8") -> RuleFile:
     """Each itemset is a pattern, and so are the sides of each rule together."""
-    found = RuleFile([], [])
+    found = RuleFile([], [], {})
     count = 0
-    for line, sides in workbook_entries(path) if is_workbook(path) else _entries(path, encoding):
+    for line, sides, *by in (
+        workbook_entries(path) if is_workbook(path) else _entries(path, encoding)
+    ):
         if any(sides) and not all(sides):
             found.skipped.append(line)
             continue
         pattern = tuple(dict.fromkeys(map(sys.intern, chain(*sides))))
         found.patterns.append((line, pattern))
+        found.by.update(zip([line], by, strict=False))
         count += sum(map(len, sides))
         if problem := _pattern_problem(pattern) or _count_problem(len(found.patterns), count):
             raise fault(path, problem, line)
@@ -55,15 +60,12 @@ def read_rules(path: Path, encoding: str = "utf-8") -> RuleFile:
     return found
 
 
-def read_patterns(path: Path, encoding: str = "utf-8") -> list[tuple[int, tuple[str, ...]]]:
-    """The patterns of a job's `hide.file`, with a warning for the rules that are skipped."""
-    found = read_rules(path, encoding)
+def warn_of_skipped(found: RuleFile) -> None:
     if found.skipped:
-        lines = ", ".join(map(str, found.skipped[:10])) + ", ..." * (len(found.skipped) > 10)
+        lines = some(map(str, found.skipped))
         logging.getLogger("pgveil").warning(
             "Warning: hide.file has rules with an empty side, which are skipped: line %s.", lines
         )
-    return found.patterns
 
 
 def _pattern_problem(pattern: tuple[str, ...]) -> str | None:
@@ -135,4 +137,6 @@ def _json_entries(path: Path, text: str) -> Iterator[Entry]:
             'JSON needs "itemsets", each with a list "items", or "rules", each with lists "if" '
             'and "then". `pgveil mine --json` writes both forms.',
         ) from None
-    return enumerate(entries, 1)
+    by = document.get("by")
+    numbered = enumerate(entries, 1)
+    return ((*entry, by) for entry in numbered) if isinstance(by, str) else numbered

@@ -8,7 +8,8 @@ from pgveil.files.itemsets import parse_itemset
 from pgveil.files.rows import filled
 
 Sides = list[list[str]]
-Entry = tuple[int, Sides]  # after its line, or in JSON its position
+Entry = tuple[int, Sides] | tuple[int, Sides, str]
+"""A line, or in JSON a position, and its sides. From `pgveil mine --by`, also that column."""
 
 ARROW = re.compile(r"(?<!\s)\s++(?:==>|=>|->|→)\s+|(?<=\})\s*=>\s*(?=\{)|==>")
 COMMENT = re.compile(r"\s*(#+(\s|$)|@ITEM=|@CONVERTED_FROM|sep=.$)")

@@ -61,7 +61,13 @@ def table_entries(chunks: Iterable[Chunk], separator: str) -> Iterator[Entry]:
                         "this row does not fit the header. Write each itemset as one cell, "
                         "in quotes, and remove notes and totals.",
                     )
-                yield chunk.numbers[number], sides
+                by = (
+                    bracketed_sides([row[header.index("by")]])
+                    if "by" in header[: len(row)]
+                    else None
+                )
+                line = chunk.numbers[number]
+                yield (line, sides, by[0][0]) if by and by[0] else (line, sides)
 
 
 def _is_title(row: Row, separator: str) -> bool:

@@ -1,0 +1,42 @@
+-- Reading only the transactions that source.changed points to. Its value is the column "changed".
+
+-- name: start
+SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
+
+-- name: recent
+-- On the user's search path. A line without a value could have been written at any time.
+(SELECT * FROM {source_lines} AS s
+ WHERE EXISTS (SELECT FROM {source_lines} AS c
+               WHERE {conditions} AND (c.changed OPERATOR(pg_catalog.>=) {low} OR c.changed IS NULL)));
+
+-- name: note_keys
+-- Returns the number that the loaded source lacks.
+CREATE UNLOGGED TABLE {tmp.read} AS SELECT DISTINCT {key} FROM {source_lines} AS s ORDER BY {key};
+ANALYZE {tmp.read};
+SELECT (SELECT count(*) FROM {tmp.read}) - count(*) FROM {transactions of tmp.read} AS t;
+
+-- name: latest_time
+-- One line that is dated in the future must not hide all those until then.
+SELECT greatest(%(mark)s::{type}, max(changed) FILTER (WHERE changed <= now()),
+                CASE WHEN bool_or(changed > now()) THEN now()::{type} END)::text
+FROM {source_lines} AS s;
+
+-- name: latest_number
+SELECT greatest(%(mark)s::{type}, max(changed))::text FROM {source_lines} AS s;
+
+-- name: missed
+SELECT count(*) FILTER (WHERE lines = 0), count(*) FILTER (WHERE lines > 0)
+FROM {tmp.changed} c
+WHERE NOT EXISTS (SELECT FROM {source_lines} AS s
+                  WHERE {s.key = c.key} AND (changed >= {low} OR changed IS NULL));
+
+-- name: unindexed
+-- The tables that the source has read, which have such a column and no index that starts with one.
+SELECT DISTINCT ON (c.oid) c.oid::regclass::text, attname::text
+FROM pg_locks JOIN pg_class c ON c.oid = relation JOIN pg_attribute ON attrelid = c.oid
+WHERE pid = pg_backend_pid() AND relkind IN ('r', 'p', 'm') AND NOT relispartition
+  AND relpersistence <> 't' AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'pgveil')
+  AND attname = ANY (%(names)s::name[])
+  AND NOT EXISTS (SELECT FROM pg_index JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[0])
+                  WHERE indrelid = c.oid AND a.attname = ANY (%(names)s::name[]))
+ORDER BY c.oid, attnum;
