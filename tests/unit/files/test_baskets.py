@@ -229,6 +229,7 @@ def test_limits(tmp_path):
     assert "line 2: an item is over the limit" in refusal(write(tmp_path, f"a,b\na,{longest}x\n"))
     largest = ",".join(f"p{n}" for n in range(limits.BASKET_SIZE))
     assert len(read(write(tmp_path, f'"{largest}"'))[0]) == limits.BASKET_SIZE
+    assert len(read(write(tmp_path, f"{largest}\n" * 2))[1]) == limits.BASKET_SIZE
     assert "line 2: a transaction is over" in refusal(write(tmp_path, f"a,b\n{largest},q\n"))
 
 

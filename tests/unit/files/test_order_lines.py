@@ -83,7 +83,7 @@ def test_no_group_or_cell_is_cut_between_batches(tmp_path, monkeypatch):
         ('order_id,sku,note\n1,a,"x\n2,b,y\n', "line 2: a quote"),
         ('order_id,sku,note\n1,a,"x\n2,b,"y"\n3,c,z\n', "line 2: a quote"),
         ('order_id,sku,note\n1,a,"x\n2,b,5"\n3,c,z\n', "line 2: a quote"),
-        ('order_id,sku\n1,"a,b"\n2,"b,c"\n3,a\n', "whole baskets"),
+        ('order_id,sku\n1,"a,b"\n2,"b,c"\n3,a\n', "packed baskets"),
         ("order_id,sku\n", "no row has both"),
         ("order_id,sku\n1,a\n" + "9" * 501 + ",a\n", "line 3: a transaction's id is over"),
     ],

@@ -29,6 +29,8 @@ def column_text(column: Any, *, is_uuid: bool, as_of_old: bool) -> list[Any]:
         return [list(map(cell_text, basket or [None])) for basket in column.to_pylist()]
     if is_uuid:
         return _each(column, lambda value: str(UUID(bytes=value)))
+    if types.is_fixed_size_binary(kind):
+        return _each(column, _other)
     if types.is_decimal(kind) and not as_of_old:
         return _each(column, "{:f}".format)
     if types.is_float32(kind) and not as_of_old:
@@ -71,7 +73,7 @@ def _nanoseconds(column: Any) -> list[str]:
 def _other(value: object) -> str:
     if not isinstance(value, bytes):
         return str(value)
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return f"\\x{value.hex()}"
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in value:
+            return value.decode()
+    return f"\\x{value.hex()}"

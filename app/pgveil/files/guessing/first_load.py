@@ -15,7 +15,7 @@ from pgveil.job.source import Source
 JOINED = "a cell joins items, unlike those of other rows. Write every basket alike."
 _LOOKS = {  # by the first key that `init` would set otherwise than the job
     "item": "a table, such as order lines. Name its columns in source.transaction and source.item",
-    "layout": "a one-hot matrix, or whole baskets in one column. Set source.layout to say which",
+    "layout": 'a one-hot matrix or packed baskets. Set source.layout to "onehot" or "baskets"',
     "transaction": "rows that each start with an id. Name its column in source.transaction",
     "ignore_columns": "baskets beside a column such as their size. Set source.ignore_columns",
     "ignore": "a matrix with a column that is no item. List it in source.ignore",
@@ -37,8 +37,8 @@ def check_layout(given: Source, settled: Source) -> None:
     for one in (guess.source for guess in guesses):
         causes += [key for key in _LOOKS if getattr(one, key) != getattr(settled, key)]
     for cause in (key for key in causes if key != "skip" or not given.named_columns):
-        insist = "" if given.layout else f', or insist with source.layout = "{settled.layout}"'
-        raise fault(given.path, f"this looks like {_LOOKS[cause]}{insist}. Try `pgveil init`.")
+        insist = "" if given.layout else f' If not, set source.layout = "{settled.layout}".'
+        raise fault(given.path, f"this looks like {_LOOKS[cause]}, or use `pgveil init`.{insist}")
 
 
 class Watch:

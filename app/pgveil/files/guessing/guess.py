@@ -66,15 +66,10 @@ def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, So
         top = 0 if has_schema(source) or source.layout else find_header(rows)
     if source.header or top is None:
         bare = source.with_keys(skip=title_lines(rows, sample.numbers) or source.skip)
-        names = source.header or tuple(
-            f"column{n + 1}" for n in range(layout.even_width(rows) or 4)
-        )
-        return (
-            bare.with_keys(header=names),
-            bare,
-            names,
-            sum(n <= bare.skip for n in sample.numbers),
-        )
+        width = min(layout.even_width(rows), 500) or 4  # of baskets, only the first may be fields
+        names = source.header or tuple(f"column{number + 1}" for number in range(width))
+        start = sum(number <= bare.skip for number in sample.numbers)
+        return bare.with_keys(header=names), bare, names, start
     names, line = tuple(Header.at(sample, top).names), sample.numbers[top]
     table = source.with_keys(skip=line - 1 if top else source.skip)
     keeps_header = has_schema(source) or (any(map(is_unnamed, names[:1])) and rows[-1][0])

@@ -26,10 +26,10 @@ from pgveil.files.rows import Row, filled
 
 def is_matrix(columns: Sequence[Column]) -> bool:
     """Whether most columns hold flags, or quantities that are often 0."""
-    amounts = [c for c in _numbers(columns) if _are_flags(c) or (c.is_count and _is_sparse(c))]
+    amounts = {c for c in _numbers(columns) if _are_flags(c) or (c.is_count and _is_sparse(c))}
     others = [column for column in columns if column.values and column not in amounts]
     has_id = any(c.is_unique for c in others) and not any(map(is_grouped, others))
-    if not amounts[1:] or len(amounts) < len(others) * (3 if others[1:] and not has_id else 1):
+    if len(amounts) < 2 or len(amounts) < len(others) * (3 if others[1:] and not has_id else 1):
         return False
     rows = list(map(filled, zip(*(column.cells for column in amounts), strict=True)))
     has_names = all(len(c.name) > 1 and kind(c.name) != "0" for c in amounts)
@@ -37,7 +37,7 @@ def is_matrix(columns: Sequence[Column]) -> bool:
 
 
 def matrix_fields(columns: Sequence[Column]) -> list[Column]:
-    items = [c for c in _numbers(columns) if _is_sparse(c) or not (c.is_measure or _is_id(c, ()))]
+    items = {c for c in _numbers(columns) if _is_sparse(c) or not (c.is_measure or _is_id(c, ()))}
     sizes = [sum(map(_holds, row)) for row in zip(*(c.cells for c in items), strict=True)]
     return [c for c in columns if not _are_flags(c) and (c not in items or _is_size(c, sizes))]
 
@@ -75,11 +75,13 @@ def basket_fields(
         places = {columns[-1]}
     else:
         return None
-    widths = [len(filled(row)) for row in rows]
-    places -= {c for c in places if _is_size(c, widths) or (places != {c} and _is_field(c, rows))}
+    widths, is_even = [len(filled(row)) for row in rows], even_width(rows) > 0
+    if len(places) > 1 and 5 * widths.count(1) <= len(rows):
+        places -= {c for c in places if _is_field(c, rows, is_even)}
+    places -= {column for column in places if _is_size(column, widths)}
     fields = [column for column in columns if column not in places]
     is_keyed = all((c.number == 1 and c.is_unique) or _is_size(c, widths) for c in fields)
-    return fields if spread or has_header or is_keyed or not even_width(rows) else None
+    return fields if spread or has_header or is_keyed or not is_even else None
 
 
 def _continues(left: Column, right: Column, has_header: bool) -> bool:
@@ -96,16 +98,13 @@ def _ends_with_baskets(columns: Sequence[Column], rows: Sequence[Row]) -> bool:
     return not columns[1:] or (not columns[2:] and columns[0].is_unique)
 
 
-def _is_field(column: Column, rows: Sequence[Row]) -> bool:
-    others = [filled([*row[: column.number - 1], *row[column.number :]]) for row in rows]
-    if not column.is_full or sum(map(bool, others)) < 0.8 * len(rows) or len(rows) < 2:
+def _is_field(column: Column, rows: Sequence[Row], is_even: bool) -> bool:
+    if not column.is_full or len(rows) < 2:
         return False
-    is_id = column.number < 3 and _is_id(column, others)
+    n = column.number
+    is_id = n < 3 and _is_id(column, [filled([*row[: n - 1], *row[n:]]) for row in rows])
     return (
-        is_id
-        or column.is_date
-        or column.share(DECIMAL) > 0.9
-        or (even_width(rows) > 0 and are_lists(column, 2))
+        is_id or column.is_date or column.share(DECIMAL) > 0.9 or (is_even and are_lists(column, 2))
     )
 
 
