@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 import pgveil
 from pgveil import DatabaseError, GuaranteeError, InputError
@@ -57,7 +58,15 @@ def test_the_product_list_is_beside_the_source(shop):
     assert shop.run().deletions == 9
 
 
+def restart(server, wal_level):
+    execute(server.url, f"ALTER SYSTEM SET wal_level = {wal_level}")
+    execute(server.url, "ALTER SYSTEM SET max_wal_senders = 10")
+    server.crash()
+    server.start()
+
+
 def test_the_source_may_be_a_standby(job, private_server):
+    restart(private_server, "replica")
     execute(private_server.url, TABLES)
     execute(private_server.url, "COPY (SELECT WHERE false) TO PROGRAM 'touch standby.signal'")
     private_server.crash()
@@ -112,9 +121,8 @@ def test_no_output_has_the_password(shop, fault):
 
 
 def test_the_recipe_replicates_the_releases_and_nothing_else(job, private_server):
-    execute(private_server.url, "ALTER SYSTEM SET wal_level = logical")
-    private_server.crash()
-    private_server.start()
+    restart(private_server, "logical")
+    Path(conninfo_to_dict(private_server.url)["host"]).parent.chmod(0o755)  # for the other server
     with postgres.fresh_database(private_server.url) as own, postgres.private_server() as facing:
         job.database = own
         partners = [{"name": "a", "holding": ["beer"]}, {"name": "b", "columns": ["quantity"]}]

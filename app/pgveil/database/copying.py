@@ -8,7 +8,6 @@ from psycopg.abc import Buffer
 from psycopg.sql import Composable
 
 from pgveil.database.statements import Statements
-from pgveil.errors import DatabaseError
 
 BLOCK_BYTES = 4 << 20
 
