@@ -11,7 +11,8 @@ CREATE TABLE IF NOT EXISTS {items} (
 ) WITH (fillfactor = 50);
 
 -- name: drop
-DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending}, {waiting};
+DROP TABLE IF EXISTS {lines}, {transaction_items}, {transactions}, {pending}, {waiting},
+    {files}, {file_lines};
 UPDATE {items} SET support = 0 WHERE support > 0;
 
 -- name: create
@@ -101,6 +102,12 @@ WITH first AS (SELECT * FROM {transactions} ORDER BY position, {key} LIMIT %(cou
 SELECT sum(digest), (SELECT digest FROM {transactions} ORDER BY position, {key}
                      OFFSET %(count)s - 1 LIMIT 1)
 FROM first;
+
+-- name: digest_past
+-- Of the baskets past a position, and of the one there.
+SELECT coalesce(sum(digest) FILTER (WHERE {key} > %(count)s), 0),
+       min(digest) FILTER (WHERE {key} = %(count)s)
+FROM {transactions} WHERE {key} >= %(count)s;
 
 -- name: last_digest
 SELECT digest FROM {transactions} ORDER BY position DESC, {key} DESC LIMIT 1;

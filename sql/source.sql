@@ -116,16 +116,6 @@ ANALYZE {tmp.fetched};
 -- name: count
 SELECT count(*) FROM {source_lines} AS s;
 
--- name: create_incoming
-CREATE UNLOGGED TABLE {tmp.incoming} (
-    position bigint, {key_columns}, item text COLLATE "C"{and_value_columns});
-
--- name: copy_incoming
-COPY {tmp.incoming} FROM STDIN (NULL '');
-
--- name: analyze_incoming
-ANALYZE {tmp.incoming} ({key}, item);
-
 -- name: choose_spellings
 -- Where the item's type calls several spellings equal, one stands for all: the one that is loaded
 -- already, or else the first.

@@ -10,6 +10,7 @@ from pgveil.shape import Column, Shape
 TABLES = (
     *("items", "transactions", "transaction_items", "lines", "pending", "waiting"),
     *("sensitive_transactions", "pattern_transactions", "item_transactions"),
+    *("files", "file_lines"),
     *("victims", "restrictive", "itemsets", "recounts"),
     *("ledger", "departed", "release", "changes"),
 )
@@ -18,7 +19,6 @@ SCRATCH_TABLES = (
         "fetched",
         "read",
         "spellings",
-        "incoming",
         "seen",
         "changed",
         "new_items",
@@ -51,6 +51,10 @@ COLUMNS: dict[str, Callable[[Shape], Composable]] = {
     "item_as_compared": lambda s: Column("", s.item.base_type, s.item_collation).declaration,
     "item_as_spelt": lambda s: SQL('item::text COLLATE "C"' if s.has_equal_spellings else "item"),
     "and_values": lambda shape: trailing(column.stored_as for column in shape.columns),
+    "and_lists": lambda shape: trailing(c.stored_as + SQL(" text[]") for c in shape.columns),
+    "and_unnested": lambda shape: trailing(
+        SQL('unnest({0}) COLLATE "C" AS {0}').format(column.stored_as) for column in shape.columns
+    ),
     "and_nulls": lambda shape: trailing(SQL("NULL") for _ in shape.columns),
     "has_values": lambda shape: Literal(bool(shape.columns)),
     "and_texts": lambda shape: trailing(c.stored_as + SQL("::text") for c in shape.columns),

@@ -29,7 +29,7 @@ def _to_layout_2(dataset: Dataset) -> None:
     if last and source and source.shape == last.shape:
         _rename_columns(dataset, "lines", last.shape)
         job.update(sources, shape=dataset.shape)
-        for statement in ("waiting.create", "lookup.create", "recount.create"):
+        for statement in ("files.create", "waiting.create", "lookup.create", "recount.create"):
             dataset.execute(statement)
         if last.shape.positional and source.digest == last.source_digest:
             # It is not on record whether the file's last line was whole.

@@ -50,7 +50,8 @@ def purge(dataset: Dataset, days: int) -> tuple[int, int]:
 
 
 def _renew_statistics(dataset: Dataset) -> None:
-    for table in map(dataset.table, ("ledger", "pending", "waiting", *_LOOKUPS)):
+    keyed = filter(dataset.has, ("ledger", "pending", "waiting", "file_lines", *_LOOKUPS))
+    for table in map(dataset.table, keyed):
         for name, column in dataset.shape.stored_keys:
             dataset.execute(
                 "ledger.clear_statistics", table=table, column=name, declaration=column.declaration

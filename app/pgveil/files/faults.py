@@ -11,6 +11,10 @@ from pgveil.errors import InputError
 NUL = "PostgreSQL cannot store a NUL character. Remove it."
 
 
+class EmptyError(InputError):
+    """The file, or the sheet, has no transactions."""
+
+
 def fault(path: Path, message: str, line: int | None = None, *, detail: str = "") -> InputError:
     """`detail` may quote the file, so it goes only where items may be named."""
     plain = f"{path}: {message}" if line is None else f"{path}, line {line}: {message}"

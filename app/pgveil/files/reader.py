@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pgveil.errors import InputError
 from pgveil.files.formats import spmf
 from pgveil.files.formats.grid import open_grid
+from pgveil.files.formats.text import WHOLE, Span
 from pgveil.files.layouts.baskets import read_baskets
 from pgveil.files.layouts.onehot import read_onehot
 from pgveil.files.layouts.order_lines import read_order_lines
@@ -15,7 +16,7 @@ from pgveil.job.source import Source
 
 @contextmanager
 def read_settled(
-    source: Source, columns: Sequence[str] = (), *, inherited: bool = False
+    source: Source, columns: Sequence[str] = (), *, inherited: bool = False, span: Span = WHOLE
 ) -> Iterator[Lines]:
     """Reads as the keys say, and guesses nothing.
 
@@ -31,7 +32,7 @@ def read_settled(
             f"{'baskets' if layout == 'baskets' else 'a one-hot matrix'}. Remove it, or name the "
             "file's columns in source.transaction and source.item."
         )
-    with open_grid(source, columns, inherited=inherited) as grid:
+    with open_grid(source, columns, inherited=inherited, span=span) as grid:
         if layout == "lines":
             yield read_order_lines(grid, source, columns)
         elif layout == "onehot":
@@ -53,6 +54,7 @@ def item_names(source: Source) -> dict[str, str]:
     """The name of each number in an SPMF file with @ITEM lines; empty for any other source."""
     from pgveil.files.guessing.settle import settle_format
 
-    if source.file is None or settle_format(source).format != "spmf":
+    first = source.with_keys(file=source.paths()[0]) if source.file else None
+    if first is None or settle_format(first).format != "spmf":
         return {}
-    return spmf.read_names(source.file, source.encoding)
+    return spmf.read_names(first.path, source.encoding)

@@ -4,7 +4,7 @@ from pgveil.catalogue.releases import ReleaseRecord, SourceRecord, last_release
 from pgveil.dataset import ledger
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import GuaranteeError, InputError
-from pgveil.shape import Shape
+from pgveil.shape import BASKETS, Shape
 from pgveil.sources.load import Loaded
 
 _START_OVER = "use --start-over, after which old and new copies together reveal the patterns"
@@ -70,7 +70,11 @@ def _only_grew(dataset: Dataset, source: SourceRecord, last: ReleaseRecord) -> b
     if source.digest == last.source_digest:
         return True
     first = {"count": last.source_transactions}
-    digest, final = dataset.row("load.digest_of_first", first)
+    if source.shape == BASKETS:
+        past, final = dataset.row("load.digest_past", first)
+        digest = source.digest - past
+    else:
+        digest, final = dataset.row("load.digest_of_first", first)
     if digest == last.source_digest:
         return True
     # The last line may have been half written when the last run read it.

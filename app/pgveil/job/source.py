@@ -1,6 +1,8 @@
 """The [source] table of a job file."""
 
+import glob
 import io
+import os
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -18,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from pgveil.errors import InputError
 from pgveil.job.durations import parse_duration, parse_lookback
 from pgveil.job.thresholds import parse_percentage
 
@@ -94,6 +97,20 @@ class Source(Section):
     def path(self) -> Path:
         assert self.file is not None
         return self.file
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether `file` stands for several, as "orders/*.csv" does."""
+        return any(mark in self.path.name for mark in "*?[") and not os.path.lexists(self.path)
+
+    def paths(self) -> list[Path]:
+        """By name. Hidden files, which programs write before they rename them, are left out."""
+        if not self.is_folder:
+            return [self.path]
+        found = glob.glob(self.path.name, root_dir=self.path.parent)  # noqa: PTH207
+        if not found:
+            raise InputError(f"No file matches {self.path}. Check source.file.")
+        return [self.path.with_name(name) for name in sorted(found)]
 
     @property
     def resolved_layout(self) -> Layout:

@@ -1,6 +1,7 @@
 """From what the user names to a job, its database and its release."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 from pgveil.catalogue import jobs
@@ -65,5 +66,13 @@ def refuse_overwriting(output: Path, path: JobPath, job: Job) -> None:
     inputs = filter(
         None, (Path(path), *(one.file for one in (job.source, job.hide, job.products) if one))
     )
+    source = job.source
+    is_beside = (
+        source.file and source.is_folder and output.resolve().parent == source.path.resolve().parent
+    )
+    if is_beside and fnmatch(output.name, source.path.name):
+        raise InputError(
+            f"The job would read {output} as a part of its source. Write it elsewhere."
+        )
     if output.exists() and any(one.exists() and output.samefile(one) for one in inputs):
         raise InputError(f"The job reads {output}. Write to another file.")

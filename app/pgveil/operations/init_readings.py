@@ -10,8 +10,8 @@ from pgveil.database.relations import find_relation
 from pgveil.database.session import open_session
 from pgveil.database.statements import listed
 from pgveil.errors import InputError
-from pgveil.files.faults import fault
-from pgveil.files.formats.grid import EmptyError, Grid
+from pgveil.files.faults import EmptyError, fault
+from pgveil.files.formats.grid import Grid
 from pgveil.files.formats.workbook import sheet_names
 from pgveil.files.guessing.first_load import JOINED, Watch
 from pgveil.files.guessing.guess import Guess, guess_file, guess_table

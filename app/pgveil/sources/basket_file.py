@@ -1,4 +1,4 @@
-"""Loading a file whose ids are positions. Such a file can only grow at its end."""
+"""Loading files whose ids are positions. Together, they can only grow at their end."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -26,43 +26,55 @@ class _Packed:
     copies: dict[str, bytes]  # by statement
 
 
-def append_baskets(writer: Writer, lines: Lines, clock: Clock) -> int:
-    """Load the baskets past those already loaded. Return the number of lines that are skipped."""
-    dataset = writer.dataset
-    known = writer.before.transactions if writer.before else 0
-    unmatched = int(writer.before.digest) if writer.before else 0
-    ids = dict(dataset.execute("load.item_ids"))
-    batches = (_pack(pairs, items, known) for pairs, items in _numbered(lines, ids))
-    with closing(copy_format.ahead(batches)) as coming:
-        for batch in coming:
-            unmatched = (unmatched - batch.old_digest) % 2**64
-            if batch.new_rows:
-                if unmatched:
-                    raise ReloadError
-                writer.expect(batch.new_rows)
-                for statement, data in batch.copies.items():
-                    with dataset.copy(statement) as copying:
-                        copying.write(data)
-            clock.advance(lines.progress)
-    if unmatched:
-        raise ReloadError
-    if known:
-        dataset.execute("load.find_appended", {"known": known})
-        dataset.execute("load.note_pending")
-    return lines.skipped
+class BasketFiles:
+    """With `is_part`, it is given only the baskets past those that are loaded."""
 
+    def __init__(self, writer: Writer, *, is_part: bool) -> None:
+        self._writer, self._dataset, before = writer, writer.dataset, writer.before
+        self._known = before.transactions if before else 0
+        self._unmatched = int(before.digest) if before and not is_part else 0
+        self._position = 1 + self._known * is_part
+        self._ids = dict(self._dataset.execute("load.item_ids"))
 
-def _numbered(lines: Lines, ids: dict[str, int]) -> Iterator[tuple[Pairs, dict[str, int]]]:
-    """Each batch's rows, and the ids given to its new items."""
-    item_ids = np.empty(0, dtype=np.int64)
-    position = 1
-    for batch in lines.batches:
-        names = lines.items[len(item_ids) :]
-        new = {name: ids.setdefault(name, len(ids) + 1) for name in names if name not in ids}
-        item_ids = np.append(item_ids, np.fromiter(map(ids.get, names), dtype=np.int64))
-        positions = np.arange(position, position := position + len(batch.sizes))
-        pairs = np.sort((positions << 32).repeat(batch.sizes) | item_ids[batch.items])
-        yield pairs[np.diff(pairs, prepend=0) != 0], new
+    def add(self, lines: Lines, file: int, known: int, clock: Clock) -> int:
+        """Append to a file's `known` baskets, and return how many it then has."""
+        first = self._position
+        batches = (_pack(pairs, items, self._known) for pairs, items in self._numbered(lines))
+        with closing(copy_format.ahead(batches)) as coming:
+            for batch in coming:
+                self._unmatched = (self._unmatched - batch.old_digest) % 2**64
+                if batch.new_rows:
+                    self._write(batch)
+                clock.advance(lines.progress)
+        return known + self._position - first
+
+    def finish(self, files: int) -> list[str]:
+        if self._unmatched:
+            raise ReloadError
+        if self._known:
+            self._dataset.execute("load.find_appended", {"known": self._known})
+            self._dataset.execute("load.note_pending")
+        return []
+
+    def _write(self, batch: _Packed) -> None:
+        if self._unmatched:
+            raise ReloadError
+        self._writer.expect(batch.new_rows)
+        for statement, data in batch.copies.items():
+            with self._dataset.copy(statement) as copying:
+                copying.write(data)
+
+    def _numbered(self, lines: Lines) -> Iterator[tuple[Pairs, dict[str, int]]]:
+        """Each batch's rows, and the ids given to its new items."""
+        ids, item_ids = self._ids, np.empty(0, dtype=np.int64)
+        for batch in lines.batches:
+            names = lines.items[len(item_ids) :]
+            new = {name: ids.setdefault(name, len(ids) + 1) for name in names if name not in ids}
+            item_ids = np.append(item_ids, np.fromiter(map(ids.get, names), dtype=np.int64))
+            positions = np.arange(len(batch.sizes)) + self._position
+            self._position += len(positions)
+            pairs = np.sort((positions << 32).repeat(batch.sizes) | item_ids[batch.items])
+            yield pairs[np.diff(pairs, prepend=0) != 0], new
 
 
 def _pack(pairs: Pairs, items: dict[str, int], known: int) -> _Packed:

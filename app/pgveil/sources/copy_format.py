@@ -35,8 +35,16 @@ def escaped(values: Sequence[str | None]) -> list[str]:
     return text.split("\0")
 
 
+def elements(values: Sequence[str | None]) -> list[str]:
+    """Values as elements of an array in such a field. An empty one is null."""
+    if not values:
+        return []
+    inner = "\0".join([value or "" for value in values]).replace("\\", "\\\\").replace('"', '\\"')
+    return [f'"{field}"' if field else "NULL" for field in escaped(inner.split("\0"))]
+
+
 def text(*columns: Iterable[str]) -> bytes:
-    """Rows of `escaped` fields in COPY's text format, in which an empty field is null."""
+    """Rows of `escaped` fields in COPY's text format."""
     rows = "\n".join(map("\t".join, zip(*columns, strict=True)))
     return f"{rows}\n".encode() if rows else b""
 

@@ -45,9 +45,9 @@ def load(dataset: Dataset, job: Job, clock: Clock, *, full: bool = False) -> Loa
     source = dataset.intact_source()
     is_due = job.source.is_due(source.compared_at if source else None)
     loader: Loader = (
-        FileLoader(job, dataset.job, clock)
+        FileLoader(job, dataset, source, clock, full=full)
         if job.source.file
-        else TableLoader(job, dataset, source, full=full or is_due)
+        else TableLoader(job, dataset, full=full or is_due)
     )
     with clock.phase("load"):
         fingerprint = loader.fingerprint()
@@ -62,7 +62,7 @@ def load(dataset: Dataset, job: Job, clock: Clock, *, full: bool = False) -> Loa
 def _write(
     dataset: Dataset, loader: Loader, before: SourceRecord | None, fingerprint: str | None
 ) -> SourceRecord:
-    with loader.open() as opened:
+    with loader.open(before) as opened:
         writer = Writer(dataset.shaped(opened.shape), before)
         skipped = opened.write(writer)
     source = writer.close(fingerprint, skipped, opened.unfinished)

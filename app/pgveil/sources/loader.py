@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pgveil.catalogue.releases import SourceRecord
 from pgveil.shape import Shape
 from pgveil.sources.writer import Writer
 
@@ -37,7 +38,7 @@ class Loader(Protocol):
     def fingerprint(self) -> str | None:
         """While it stays the same, the source is not opened. None if there is no quick way."""
 
-    def open(self) -> AbstractContextManager[OpenSource]: ...
+    def open(self, before: SourceRecord | None) -> AbstractContextManager[OpenSource]: ...
 
     def findings(self) -> Findings:
         """Asked after the load."""

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pgveil.catalogue.jobs import StoredJob
 from pgveil.catalogue.readings import ReadingRecord, save_reading, stored_reading
 from pgveil.errors import InputError
+from pgveil.files.formats.text import Span
 from pgveil.job.source import FILE_KEYS, Source
 
 if TYPE_CHECKING:
@@ -32,12 +34,17 @@ class Reading:
         return Source.model_validate(self._source.model_dump() | self._stored.settled)
 
     @contextmanager
-    def read(self, columns: Sequence[str]) -> Iterator["Lines"]:
+    def read(self, path: Path, columns: Sequence[str], span: Span) -> Iterator["Lines"]:
         # This loads NumPy, which a night without changes does not need.
         from pgveil.files.reader import read_settled
 
         if self._stored and self.is_settled:
-            with read_settled(self.settled, columns, inherited=self._stored.inherited) as lines:
+            with read_settled(
+                self.settled.with_keys(file=path),
+                columns,
+                inherited=self._stored.inherited,
+                span=span,
+            ) as lines:
                 yield lines
             return
         from pgveil.files.guessing.first_load import Watch, check_layout
@@ -45,14 +52,15 @@ class Reading:
 
         inherited = self._stored is not None and self._stored.inherited
         is_upgrade = self._stored is not None and not self._stored.given
-        settled = settle(self._source, inherited=is_upgrade)
+        source = self._source.with_keys(file=path)
+        settled = settle(source, inherited=is_upgrade)
         with _doubting(is_upgrade):
-            check_layout(self._source, settled)
-        with read_settled(settled, columns, inherited=inherited) as lines:
+            check_layout(source, settled)
+        with read_settled(settled, columns, inherited=inherited, span=span) as lines:
             watch = Watch(lines)
             yield lines
         with _doubting(is_upgrade):
-            watch.check(self._source, settled)
+            watch.check(source, settled)
         self._stored = ReadingRecord(self._given, _keys(settled, *FILE_KEYS), inherited)
         save_reading(self._job, self._stored)
 

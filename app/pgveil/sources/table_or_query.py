@@ -27,10 +27,8 @@ from pgveil.sources.writer import Writer
 class TableLoader:
     """With `full`, it reads all the lines even if the job has `source.changed`."""
 
-    def __init__(
-        self, job: Job, dataset: Dataset, before: SourceRecord | None, *, full: bool
-    ) -> None:
-        self._job, self._dataset, self._before, self._full = job, dataset, before, full
+    def __init__(self, job: Job, dataset: Dataset, *, full: bool) -> None:
+        self._job, self._dataset, self._full = job, dataset, full
         self._findings = Findings([])
         self._changed: ChangedColumn | None = None
         self._start: Composable | None = None
@@ -42,7 +40,7 @@ class TableLoader:
         return self._findings
 
     @contextmanager
-    def open(self) -> Iterator[OpenSource]:
+    def open(self, before: SourceRecord | None) -> Iterator[OpenSource]:
         source = self._job.source
         with source_database(self._dataset, self._job) as database:
             relation = database.relation(source.table, source.query, "source")
@@ -51,8 +49,8 @@ class TableLoader:
                 (column,) = _pick(database, relation, "source.changed", [source.changed])
                 shaped = self._dataset.shaped(shape)
                 self._changed = ChangedColumn(shaped, source, column, database.session.database)
-                self._start = self._changed.start(self._before)
-            lines, is_part = self._read(database, relation, shape)
+                self._start = self._changed.start(before)
+            lines, is_part = self._read(database, relation, shape, before)
             if database.session.value("source.was_rewritten"):  # by now, all its tables are locked
                 raise SnapshotTooOldError
             self._look_around(database)
@@ -78,7 +76,7 @@ class TableLoader:
         return Shape(key, item, columns, item_collation=collation)
 
     def _read(
-        self, database: OwnDatabase, relation: Relation, shape: Shape
+        self, database: OwnDatabase, relation: Relation, shape: Shape, before: SourceRecord | None
     ) -> tuple[Composable, bool]:
         """The lines, and whether they are only those of the transactions that were written to."""
         changed, start = self._changed, self._start
@@ -88,10 +86,10 @@ class TableLoader:
         every = database.session.compose(
             "fragment.renamed_source", columns=named, relation=relation.name
         )
-        if changed and start and self._before and not self._full:
+        if changed and start and before and not self._full:
             recent = changed.recent(database.session, every, start)
             lines = database.fetch(recent, declared, is_stored=False)
-            if not changed.is_reloaded(lines, self._before):
+            if not changed.is_reloaded(lines, before):
                 return lines, True
         return database.fetch(every, declared, is_stored=relation.stored), False
 

@@ -85,6 +85,7 @@ class Writer:
         for statement in (
             "load.drop",
             "load.create",
+            "files.create",
             "waiting.create",
             "lookup.create",
             "recount.create",

@@ -6,19 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from pgveil.errors import InputError
+from pgveil.files.faults import EmptyError
 from pgveil.files.formats import arff, delimited, parquet, spmf, workbook
-from pgveil.files.formats.text import Block, read_blocks
+from pgveil.files.formats.text import WHOLE, Block, Span, read_blocks
 from pgveil.files.header import Header, named_header
 from pgveil.files.rows import Chunk, Row
 from pgveil.job.source import Source
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 50_000
-
-
-class EmptyError(InputError):
-    """The file, or the sheet, has no cells."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +24,10 @@ class Grid:
     null: Sequence[str] = ()
     spmf_names: dict[str, str] | None = None  # of a file in SPMF's format
     has_schema: bool = False  # the format itself says that the first row is a header
+    is_resumed: bool = False  # the tail starts further on, and the head is only for its header
 
     def below(self, count: int) -> Iterator[Chunk]:
-        chunks = chain([self.head.below(count)], self.tail)
+        chunks = self.tail if self.is_resumed else chain([self.head.below(count)], self.tail)
         return (chunk.without_nulls(self.null) for chunk in chunks) if self.null else chunks
 
     def header(self, source: Source) -> Header:
@@ -50,9 +47,9 @@ def has_schema(source: Source) -> bool:
 
 @contextmanager
 def open_grid(
-    source: Source, columns: Sequence[str] = (), *, inherited: bool = False
+    source: Source, columns: Sequence[str] = (), *, inherited: bool = False, span: Span = WHOLE
 ) -> Iterator[Grid]:
-    """`columns` and `inherited` are as for `reader.read_settled`."""
+    """The other arguments are as for `reader.read_settled`."""
     path, names = source.path, None
     with ExitStack() as stack:
         chunks: Iterator[Chunk]
@@ -64,22 +61,30 @@ def open_grid(
             sheet = workbook.read_chunks(path, source.sheet, source.skip)
             chunks = stack.enter_context(closing(sheet))
         else:
-            _, blocks = stack.enter_context(open_text(source))
-            if source.format == "spmf":
-                blocks, names = map(spmf.items_only, blocks), spmf.read_names(path, source.encoding)
-            if source.format == "arff":
-                chunks = arff.read_chunks(path, blocks)
-            else:
-                assert source.separator and source.quoting
-                dialect = delimited.Dialect(source.separator, source.quoting)
-                chunks = delimited.read_chunks(path, blocks, dialect)
-        yield Grid(_head(path, chunks), chunks, source.null or (), names, has_schema(source))
+            _, blocks = stack.enter_context(open_text(source, replace(span, start=0, first=1)))
+            names = spmf.read_names(path, source.encoding) if source.format == "spmf" else None
+            chunks = _text_chunks(source, blocks)
+        head = _head(path, chunks)
+        if span.start:
+            rest = stack.enter_context(closing(read_blocks(path, source.encoding, span=span)))
+            chunks = _text_chunks(source, rest)
+        yield Grid(head, chunks, source.null or (), names, has_schema(source), bool(span.start))
+
+
+def _text_chunks(source: Source, blocks: Iterator[Block]) -> Iterator[Chunk]:
+    if source.format == "arff":
+        return arff.read_chunks(source.path, blocks)
+    assert source.separator and source.quoting
+    blocks = map(spmf.items_only, blocks) if source.format == "spmf" else blocks
+    return delimited.read_chunks(
+        source.path, blocks, delimited.Dialect(source.separator, source.quoting)
+    )
 
 
 @contextmanager
-def open_text(source: Source) -> Iterator[tuple[str | None, Iterator[Block]]]:
+def open_text(source: Source, span: Span = WHOLE) -> Iterator[tuple[str | None, Iterator[Block]]]:
     """The separator in a first line such as `sep=;`, which is for Excel, and the other lines."""
-    with closing(read_blocks(source.path, source.encoding)) as whole:
+    with closing(read_blocks(source.path, source.encoding, span=span)) as whole:
         blocks, hint = _skip(whole, source.skip), None
         first = next(blocks, Block([], 1, 1))
         if first.lines and (line := first.lines[0].rstrip("\r\n"))[:-1] == "sep=":

@@ -24,18 +24,33 @@ class Block:
     progress: float
 
 
+@dataclass(frozen=True)
+class Span:
+    """The part of a text file that is to be read."""
+
+    start: int = 0  # a byte that follows a line break
+    first: int = 1  # the number of the line there
+    whole_lines: bool = False  # whether to leave out a last line that has no line break
+
+
+WHOLE = Span()
+
+
 def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_blocks(
-    path: Path, encoding: str, key: str = "source.encoding"
+    path: Path, encoding: str, key: str = "source.encoding", span: Span = WHOLE
 ) -> Generator[Block, None, None]:
     """`key` is the job's key that sets the encoding."""
     with open_file(path) as file, _decoded(path, file, encoding, key) as stream:
         size = os.fstat(file.fileno()).st_size
-        first = 1
+        file.seek(span.start)
+        first = span.first
         while text := _read(path, stream, first):
+            if span.whole_lines:
+                text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
             # A stray NUL matters only in a cell that is read. UTF-16 has one for each letter.
             _check(path, text, first, encoding, key, most_nuls=len(text) // 4)
             # Files joined end to end have a byte order mark in the middle too.

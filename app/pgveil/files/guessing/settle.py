@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 
-from pgveil.files.faults import fault
+from pgveil.files.faults import EmptyError, fault
 from pgveil.files.formats import workbook
-from pgveil.files.formats.grid import EmptyError, is_text, open_grid, open_text
+from pgveil.files.formats.grid import is_text, open_grid, open_text
 from pgveil.files.formats.text import suffix
 from pgveil.files.guessing.header_row import has_row_numbers, matrix_header
 from pgveil.files.guessing.separators import basket_separators, item_separators, table_separator

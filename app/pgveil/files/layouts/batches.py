@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil import limits
-from pgveil.files.faults import fault
+from pgveil.files.faults import EmptyError, fault
 from pgveil.files.layouts.vocabulary import NO_ITEM
 from pgveil.files.lines import Batch, Lines
 from pgveil.files.rows import Chunk
@@ -106,7 +106,9 @@ def _gather(path: Path, parts: Iterable[Part], lines: Lines) -> Iterator[Batch]:
             if len(batch.items):
                 yield batch
     if not pending:
-        raise fault(path, "no row has both a transaction and an item. Check the [source] keys.")
+        raise EmptyError(
+            f"{path}: no row has both a transaction and an item. Check the [source] keys."
+        )
     lines.progress = 1.0
     yield _join(path, pending)
 
