@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,75 +12,154 @@ from baselines import plain_copy
 from harness import Bench, Timing, print_table
 from quest import draw_patterns
 
-PATTERNS = 20
-SOURCES = {"file": "a basket file", "csv": "a file of order lines", "table": "a table"}
+PATTERNS = 50
 QUERIES = {
     "One transaction": "SELECT * FROM {0} WHERE transaction_id = 777",
     "One item": "SELECT count(*), max(transaction_id) FROM {0} WHERE item = %(a)s",
     "A pair count": "SELECT count(*) FROM {0} x JOIN {0} y USING (transaction_id) "
     "WHERE x.item = %(a)s AND y.item = %(b)s",
 }
+HEADER = "Source", "Run", "Seconds", "x plain copy", "Client MB", "Seconds by phase"
+KEYS = {"transaction": "id", "item": "item"}
+NIGHT = 10_000  # transactions
 
-Row = tuple[object, ...]
+
+class Source:
+    """A basket file, which takes its baskets from another a stretch at a time."""
+
+    name = "Basket file"
+
+    def __init__(self, bench: Bench, baskets: Path) -> None:
+        self.bench, self.baskets, self.count = bench, baskets, 0
+        self.path = bench.folder / f"{type(self).__name__}.txt"
+
+    def keys(self) -> dict[str, object]:
+        return {"file": self.path}
+
+    def grow(self, count: int) -> None:
+        with self.baskets.open() as file:
+            baskets = enumerate(filter(None, map(str.split, file)), 1)
+            self.write(islice(baskets, self.count, self.count + count))
+        self.count += count
+
+    def write(self, baskets: Iterator[tuple[int, list[str]]]) -> None:
+        with self.path.open("a") as file:
+            file.writelines(" ".join(items) + "\n" for _, items in baskets)
 
 
-def nightly(bench: Bench, baskets: Path, file_only: bool) -> None:
-    """The file's last hundredth is held back, to be the next night's data."""
+class OrderLines(Source):
+    name = "Order-line file"
+
+    def keys(self) -> dict[str, object]:
+        return {"file": self.path, **KEYS}
+
+    def write(self, baskets: Iterator[tuple[int, list[str]]]) -> None:
+        with self.path.open("a") as file:
+            file.write("id,item\n" * (file.tell() == 0))
+            file.writelines(_lines(baskets, "{},{}\n"))
+
+
+class Folder(OrderLines):
+    name = "Folder of daily files"
+
+    def keys(self) -> dict[str, object]:
+        return {"file": self.bench.folder / "day-*.csv", **KEYS}
+
+    def write(self, baskets: Iterator[tuple[int, list[str]]]) -> None:
+        while day := list(islice(baskets, NIGHT)):
+            self.path = self.bench.folder / f"day-{day[0][0]:09}.csv"
+            super().write(iter(day))
+
+
+class Table(Source):
+    name = "Table"
+
+    def keys(self) -> dict[str, object]:
+        return {"table": "order_lines", **KEYS}
+
+    def write(self, baskets: Iterator[tuple[int, list[str]]]) -> None:
+        with psycopg.connect(self.bench.url, autocommit=True) as connection:
+            connection.execute("""
+                CREATE TABLE IF NOT EXISTS order_lines (
+                    id bigint, item text, written bigint GENERATED ALWAYS AS (id) STORED)""")
+            with connection.cursor().copy("COPY order_lines (id, item) FROM STDIN") as copy:
+                for lines in _lines(baskets, "{}\t{}\n"):
+                    copy.write(lines)
+            for column in ("id", "written"):
+                connection.execute(
+                    f"CREATE INDEX IF NOT EXISTS by_{column} ON order_lines ({column})"
+                )
+            connection.execute("VACUUM ANALYZE order_lines")
+
+
+class ChangedTable(Table):
+    name = "Table with `source.changed`"
+
+    def keys(self) -> dict[str, object]:
+        return super().keys() | {"changed": "written"}
+
+
+SOURCES = {
+    "baskets": Source,
+    "lines": OrderLines,
+    "folder": Folder,
+    "table": Table,
+    "changed": ChangedTable,
+}
+
+
+def nightly(bench: Bench, baskets: Path, kinds: list[str], hide: dict[str, object]) -> None:
+    """The file's last baskets are held back, for one night by command and one by the API."""
     with baskets.open() as file:
-        total = sum(1 for line in file if line.strip())
-    today, kept = bench.folder / "today.dat", total * 100 // 101
-    _copy_baskets(baskets, today, kept)
-    patterns = draw_patterns(today, PATTERNS + 1)
+        first = sum(1 for line in file if line.strip()) - 2 * NIGHT
+    today = Source(bench, baskets)
+    today.grow(first)
+    patterns = draw_patterns(today.path, PATTERNS + 1)
     bench.settle()
-    copy = plain_copy(bench.url, today)
-    print(f"{kept:,} transactions, {PATTERNS} patterns. The plain copy takes {copy:.2f} s.")
-
-    source = {"file": today}
-    nights = _nights(bench, "file", source, patterns, lambda: _copy_baskets(baskets, today, total))
-    _report(nights, copy)
-    ((size,),) = bench.sql("SELECT pg_database_size(current_database())")
-    print(f"\nThe database takes {size / 10**9:.2f} GB.")
-    if file_only:
-        return
-    print_table(("Query", "View, ms", "Plain indexed table, ms"), _queries(bench, patterns[0]))
-
-    lines = bench.folder / "lines.csv"
-    _write_lines(baskets, lines, kept)
-    source = {"file": lines, "transaction": "id", "item": "item"}
-    _report(
-        _nights(bench, "csv", source, patterns, lambda: _write_lines(baskets, lines, total)), copy
+    copy = plain_copy(bench.url, today.path)
+    today.path.unlink()
+    print(f"{first:,} transactions, {PATTERNS} patterns. The plain copy takes {copy:.2f} s.")
+    rows = (
+        (SOURCES[kind].name, name, t.seconds, t.seconds / copy, t.megabytes or "", t.phases)
+        for kind in kinds
+        for name, t in _nights(SOURCES[kind](bench, baskets), first, hide, patterns)
     )
-
-    _copy_baskets(baskets, today, kept)
-    bench.load_table(today)
-    source = {"table": "order_lines", "transaction": "id", "item": "item"}
-    nights = _nights(bench, "table", source, patterns, lambda: bench.load_table(baskets, kept + 1))
-    _report(nights, copy)
-
-
-def _report(nights: Iterator[tuple[str, Timing]], copy: float) -> None:
-    rows = ((name, t.seconds, t.seconds / copy, t.megabytes, t.phases) for name, t in nights)
-    print_table(("Whole command", "Seconds", "x plain copy", "Client MB", "Seconds by phase"), rows)
+    print_table(HEADER, rows)
 
 
 def _nights(
-    bench: Bench, name: str, source: dict, patterns: list[list[str]], grow: Callable[[], None]
+    source: Source, first: int, hide: dict[str, object], patterns: list[list[str]]
 ) -> Iterator[tuple[str, Timing]]:
-    job = bench.job(name, source, hide={"below": 1, "patterns": patterns[:-1]})
-    first = bench.command("run", job)
-    yield f"First `run` from {SOURCES[name]} ({first.result['rows']:,} rows)", first
+    bench, mining = source.bench, {"min_support": "0.1%"} if hide["strategy"] == "preserve" else {}
+    source.grow(first)
+    job = bench.job("shop", source.keys(), hide=hide | {"patterns": patterns[:-1]}, mining=mining)
+    run = bench.command("run", job)
+    ((size,),) = bench.sql("SELECT pg_database_size(current_database())")
+    yield f"First ({run.result['rows']:,} rows, {size / 10**9:.1f} GB)", run
     bench.sql("VACUUM")  # as autovacuum would have by the next night
-    yield "`run` with nothing changed", bench.command("run", job)
-    grow()
-    yield "`run` after 1% more data", bench.command("run", job)
-    bench.job(name, source, hide={"below": 1, "patterns": patterns})
+    yield "Nothing changed", bench.command("run", job)
+    source.grow(NIGHT)
+    yield f"{NIGHT:,} more transactions", bench.command("run", job)
+    source.grow(NIGHT)
+    yield "The same, by the API", Timing(bench.api("run", job), 0, {})
+    bench.job("shop", source.keys(), hide=hide | {"patterns": patterns}, mining=mining)
     code = bench.command("plan", job).result["approval"]  # it takes back published rows
-    yield "`run` after a new pattern", bench.command("run", job, "--approve", code)
+    yield "A new pattern", bench.command("run", job, "--approve", code)
+    bench.drop(job)
+    bench.sql("DROP TABLE IF EXISTS order_lines")
 
 
-def _queries(bench: Bench, pattern: list[str]) -> Iterator[Row]:
+def queries(bench: Bench, baskets: Path) -> None:
+    patterns = draw_patterns(baskets, PATTERNS)
+    bench.command(
+        "run", bench.job("shop", {"file": baskets}, hide={"below": 1, "patterns": patterns})
+    )
+    print_table(("Query", "View, ms", "Plain indexed table, ms"), _queries(bench, patterns[0]))
+
+
+def _queries(bench: Bench, pattern: list[str]) -> Iterator[tuple[str, float, float]]:
     bench.sql(
-        'CREATE TABLE plain AS SELECT transaction_id, item COLLATE "default" FROM released.file;'
+        'CREATE TABLE plain AS SELECT transaction_id, item COLLATE "default" FROM released.shop;'
         "ALTER TABLE plain ADD PRIMARY KEY (transaction_id, item); CREATE INDEX ON plain (item)"
     )
     bench.sql("VACUUM ANALYZE")
@@ -94,20 +173,12 @@ def _queries(bench: Bench, pattern: list[str]) -> Iterator[Row]:
 
         for name, query in QUERIES.items():
             turns = [
-                [milliseconds(query.format(table)) for table in ("released.file", "plain")]
+                [milliseconds(query.format(table)) for table in ("released.shop", "plain")]
                 for _ in range(25)
             ]
             yield name, *map(statistics.median, zip(*turns, strict=True))
     bench.sql("DROP TABLE plain")
 
 
-def _copy_baskets(source: Path, target: Path, count: int) -> None:
-    with source.open() as file, target.open("w") as copy:
-        copy.writelines(islice(filter(str.strip, file), count))
-
-
-def _write_lines(source: Path, target: Path, count: int) -> None:
-    with source.open() as file, target.open("w") as lines:
-        lines.write("id,item\n")
-        for number, items in enumerate(islice(filter(None, map(str.split, file)), count), 1):
-            lines.write("".join(f"{number},{item}\n" for item in items))
+def _lines(baskets: Iterator[tuple[int, list[str]]], form: str) -> Iterator[str]:
+    return ("".join(form.format(number, item) for item in items) for number, items in baskets)

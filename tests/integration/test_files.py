@@ -151,3 +151,8 @@ def test_a_quoted_basket_among_spaced_ones_is_refused(job):
     job.file("a.dat", 'beer diapers\nbeer diapers milk\nmilk x\n"beer diapers"\n')
     with pytest.raises(InputError, match="joins items"):
         job.hide(["beer", "diapers"]).run()
+
+
+def test_a_rule_with_an_empty_side_is_reported(job):
+    (job.folder / "rules.txt").write_text("A ==> C #SUP: 3\n ==> C #SUP: 5\n")
+    assert "skipped: line 2." in "".join(job.hide(file="rules.txt").run().warnings)

@@ -58,6 +58,10 @@ class Review:
         return self.named.hash(self.loaded.dataset.job.secret)
 
     @property
+    def warnings(self) -> list[str]:
+        return [*self.named.warnings, *self.loaded.findings.warnings]
+
+    @property
     def is_full(self) -> bool:
         """Whether this run counts all transactions afresh, as it does after a full comparison."""
         counted_at, compared_at = (

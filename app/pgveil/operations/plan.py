@@ -61,7 +61,7 @@ def plan(
                     write_plan_page(
                         Path(html), review, planning.items, planning.views, summary, below, strategy
                     )
-        summary.warnings += loaded.findings.warnings + check_publications(dataset)
+        summary.warnings += review.warnings + check_publications(dataset)
     if previous and (compare or strategy or below):
         summary.warnings.append(
             "Earlier victims stay and published rows are kept where they can be. "

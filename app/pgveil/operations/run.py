@@ -104,7 +104,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
         if view.is_edited()
     ]
     was_edited = any(view.is_edited() for view in views)
-    summary.warnings += review.loaded.findings.warnings
+    summary.warnings += review.warnings
     summary.holds = review.holds_of_job(claim=True)
     rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
     ledger.create(dataset)

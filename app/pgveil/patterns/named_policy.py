@@ -4,12 +4,12 @@ import hmac
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pgveil import limits
 from pgveil.errors import InputError
@@ -26,7 +26,10 @@ from pgveil.policy import (
     Threshold,
     target_rows,
 )
-from pgveil.suggest import fold
+from pgveil.suggest import fold, some
+
+if TYPE_CHECKING:
+    from pgveil.files.rules.patterns import RuleFile
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class NamedPolicy:
     sensitivities: dict[str, Fraction]  # those that the job gives, by identity
     spelling: Callable[[str], str]  # equal for spellings of one name
     identity: Callable[[str], str]  # equal for names that the job treats as one item
+    warnings: tuple[str, ...] = ()
 
     @property
     def has_synonyms(self) -> bool:
@@ -115,9 +119,15 @@ def read_policy(job: Job) -> NamedPolicy:
             f'The strategy "{hide.strategy}" needs to know what to keep. '
             "Set min_support in [mining]."
         )
-    listed = list(_listed(hide, job))
+    listed, skipped = list(_listed(hide)), list[int]()
+    if hide.file:
+        from pgveil.files.rules.patterns import read_rules  # NumPy, which an idle night lacks
+
+        found = read_rules(hide.file, hide.encoding)
+        listed, skipped = [*listed, *_from_file(found, hide, job)], found.skipped
     _check_count(len(listed))
-    return _numbered(job, hide, listed, ())
+    warning = f"hide.file has rules with an empty side, skipped: line {some(map(str, skipped))}."
+    return replace(_numbered(job, hide, listed, ()), warnings=(warning,) * bool(skipped))
 
 
 def _numbered(
@@ -187,7 +197,7 @@ def _joining(
     return root if joined_to else spelling
 
 
-def _listed(hide: Hide, job: Job) -> Iterator[ListedPattern]:
+def _listed(hide: Hide) -> Iterator[ListedPattern]:
     for index, pattern in enumerate(hide.patterns):
         yield ListedPattern(f"hide.patterns[{index}]", pattern.items, pattern.below or hide.below)
     for index, rule in enumerate(hide.rules):
@@ -196,18 +206,12 @@ def _listed(hide: Hide, job: Job) -> Iterator[ListedPattern]:
         yield ListedPattern(
             f"hide.rules[{index}]", items, below, rule.confidence_below, rule.antecedent
         )
-    if hide.file:
-        yield from _read_file(hide.file, hide, job)
 
 
-def _read_file(path: Path, hide: Hide, job: Job) -> Iterator[ListedPattern]:
+def _from_file(found: "RuleFile", hide: Hide, job: Job) -> Iterator[ListedPattern]:
     """SPMF writes rules by number even where its source file names the items."""
-    # These load NumPy, which a night without changes does not otherwise need.
     from pgveil.files.reader import item_names
-    from pgveil.files.rules.patterns import read_rules, warn_of_skipped
 
-    found = read_rules(path, hide.encoding)
-    warn_of_skipped(found)
     is_numbered = all(item.isdecimal() for _, items in found.patterns for item in items)
     names = item_names(job.source) if is_numbered and not found.by else {}
     for line, items in found.patterns:

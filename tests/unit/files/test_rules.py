@@ -94,10 +94,9 @@ def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
         "\n ==> tea #SUP: 6\njam ==> tea #SUP: 5\n",
     ],
 )
-def test_a_rule_with_an_empty_side_is_skipped_and_reported(tmp_path, caplog, text):
+def test_a_rule_with_an_empty_side_is_skipped(tmp_path, text):
     assert read_rules(write(tmp_path, text)).skipped == [2]
     assert patterns(tmp_path, text) == [("jam", "tea")]
-    assert "skipped: line 2." in caplog.text
     assert "tea" not in caplog.text
 
 

@@ -1,7 +1,6 @@
 """The patterns in a rule file, whatever its form."""
 
 import json
-import logging
 import re
 import sys
 from collections.abc import Iterator
@@ -23,7 +22,6 @@ from pgveil.files.rules.tables import is_table, table_entries
 from pgveil.files.rules.weka import is_weka, weka_entries
 from pgveil.files.rules.workbooks import workbook_entries
 from pgveil.parser_limits import check_parser_limits
-from pgveil.suggest import some
 
 _JSON = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # an escape can spell these
@@ -58,14 +56,6 @@ def read_rules(path: Path, encoding: str = "utf-8") -> RuleFile:
     if not found.patterns:
         raise fault(path, "the file holds no pattern. Check that it was written in full.")
     return found
-
-
-def warn_of_skipped(found: RuleFile) -> None:
-    if found.skipped:
-        lines = some(map(str, found.skipped))
-        logging.getLogger("pgveil").warning(
-            "Warning: hide.file has rules with an empty side, which are skipped: line %s.", lines
-        )
 
 
 def _pattern_problem(pattern: tuple[str, ...]) -> str | None:
