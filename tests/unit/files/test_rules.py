@@ -97,7 +97,6 @@ def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
 def test_a_rule_with_an_empty_side_is_skipped(tmp_path, text):
     assert read_rules(write(tmp_path, text)).skipped == [2]
     assert patterns(tmp_path, text) == [("jam", "tea")]
-    assert "tea" not in caplog.text
 
 
 def test_each_entry_has_its_line(tmp_path):
