@@ -5,9 +5,12 @@ SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
 
 -- name: recent
 -- On the user's search path. A line without a value could have been written at any time.
-(SELECT * FROM {source_lines} AS s
- WHERE EXISTS (SELECT FROM {source_lines} AS c
-               WHERE {conditions} AND (c.changed OPERATOR(pg_catalog.>=) {low} OR c.changed IS NULL)));
+-- The planner expects as many keys as lines, and would read the whole table. For a limit that it
+-- cannot see, it expects a tenth.
+(SELECT s.* FROM {source_lines} AS s
+ JOIN (SELECT DISTINCT {columns} FROM {source_lines} AS c
+       WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL
+       LIMIT (SELECT NULL::pg_catalog.int8)) AS c ON {conditions});
 
 -- name: note_keys
 -- Returns the number that the loaded source lacks.

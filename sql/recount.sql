@@ -61,9 +61,7 @@ ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded
 RESET enable_nestloop;
 
 -- name: count_transactions
-SET LOCAL enable_hashagg = off;
 SELECT count(*) FROM (SELECT FROM {upcoming} AS r GROUP BY {key}) AS transactions;
-RESET enable_hashagg;
 
 -- name: judge
 -- Each pattern's support, and whether it meets all its targets. The arithmetic is exact.

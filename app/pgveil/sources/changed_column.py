@@ -11,6 +11,7 @@ from psycopg.sql import SQL, Composable, Identifier, Literal
 
 from pgveil.catalogue.releases import SourceRecord
 from pgveil.database.session import Session
+from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
 from pgveil.job.source import Source
@@ -65,7 +66,8 @@ class ChangedColumn:
             for name, c in self.dataset.shape.stored_keys
         )
         fields = {"source_lines": lines, "conditions": SQL(" AND ").join(same), "low": start}
-        return session.compose("changed.recent", **fields)
+        key = listed(name for name, _ in self.dataset.shape.stored_keys)
+        return session.compose("changed.recent", columns=key, **fields)
 
     def is_reloaded(self, lines: Composable, before: SourceRecord) -> bool:
         """Also notes which transactions these are."""
