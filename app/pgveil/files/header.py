@@ -13,6 +13,7 @@ from pgveil.suggest import nearest
 UNNAMED_KEY = "transaction_id"
 TITLE_ROWS = 50  # how far down a header may be
 
+_IF_BASKETS = " If each row is a whole basket, remove source.item and source.layout."
 _UNNAMED = re.compile(r"|Unnamed: 0")  # the second is what pandas makes of the first
 
 
@@ -42,7 +43,7 @@ class Header:
             raise fault(head.path, f'the header has {len(found)} columns "{name}". Rename one.')
         return found[0]
 
-    def check_widths(self, chunk: Chunk) -> None:
+    def check_widths(self, chunk: Chunk, advice: str = _IF_BASKETS) -> None:
         """A cell too many or too few would put values under the wrong names."""
         width = len(self.names)
         widths = set(map(len, chunk.rows))
@@ -57,8 +58,8 @@ class Header:
                 raise chunk.fault(
                     number,
                     f"the header names {width} columns, but this row has {len(row)}. Put quotes "
-                    "round any cell that holds the separator, and remove notes and totals. If "
-                    "each row is a whole basket, remove source.item and source.layout.",
+                    "round any cell that holds the separator, and remove notes and totals."
+                    + advice,
                 )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.files.rules.patterns import read_rules
+from pgveil.files.rules.patterns import read_rules, warn_of_skipped
 from support.files import workbook, write
 
 AWKWARD = ["O'Brien's", "a,b", '5" nail', "{x} => {y}", "\\N", " 007 ", "🍵", "a\nb", "#SUP: 1"]
@@ -97,6 +97,7 @@ def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
 def test_a_rule_with_an_empty_side_is_skipped_and_reported(tmp_path, caplog, text):
     assert read_rules(write(tmp_path, text)).skipped == [2]
     assert patterns(tmp_path, text) == [("jam", "tea")]
+    warn_of_skipped(read_rules(write(tmp_path, text)))
     assert "skipped: line 2." in caplog.text
     assert "tea" not in caplog.text
 

@@ -5,7 +5,7 @@ import pytest
 
 from pgveil.errors import InputError
 from pgveil.files.table import read_table
-from support.files import write
+from support.files import workbook, write
 
 PRODUCTS = (["sku", "category"], [["007", "beer, dark"], ["8", ""]])
 
@@ -15,6 +15,7 @@ PRODUCTS = (["sku", "category"], [["007", "beer, dark"], ["8", ""]])
     [
         'sku,category\n007,"beer, dark"\n8,\n',
         "\ufeffsku;category;\r\n007; beer, dark;\r\n\r\n8;;\r\n",
+        "sep=|\nsku|category\n007|beer, dark\n8|\n",
         "sku\tcategory\n007\tbeer, dark\n8\t\n",
     ],
 )
@@ -36,3 +37,23 @@ def test_a_table_in_a_workbook_and_in_parquet(tmp_path):
 def test_a_row_that_does_not_fit_the_header_is_refused(tmp_path):
     with pytest.raises(InputError, match="line 3: the header names 2 columns"):
         read_table(write(tmp_path, "sku,category\n1,beer\n2,beer,dark\n"), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("sku,category\n1,čaj\n".encode("cp1250"), "line 2: .* Set products.encoding"),
+        ("sku,category\n1,tea\n".encode("utf-16-le"), 'set products.encoding = "utf-16"'),
+        ('sku,category\n1,"Fine" tea\n', "line 2: a quote ends in the middle of a cell. Write"),
+        ('sku,category\n1,"tea\n', "line 2: a quote opens a cell and is never closed. Write"),
+        ("sku,category\n1,tea\n2,beer\n3\n", "line 4: the header names 2 columns"),
+        ("", "empty"),
+        (None, "several sheets"),
+    ],
+)
+def test_no_fault_names_a_key_of_the_source(tmp_path, content, cause):
+    sheets = {"May": [["sku"]], "June": [["sku"]]}
+    path = workbook(tmp_path, **sheets) if content is None else write(tmp_path, content)
+    with pytest.raises(InputError, match=cause) as refusal:
+        read_table(path, "utf-8")
+    assert "source." not in str(refusal.value)

@@ -22,6 +22,10 @@ _OPEN_LINES = 10_000  # a cell that runs over more lines than this has lost its 
 class QuotingError(InputError):
     """The quotes of a file are not those of the dialect."""
 
+    def __init__(self, path: Path, line: int, cause: str, advice: str) -> None:
+        super().__init__(str(fault(path, f"{cause}. {advice}", line)))
+        self.line, self.cause = line, cause
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -87,12 +91,12 @@ def _check_quotes(path: Path, lines: list[str], first: int, dialect: Dialect) ->
     try:
         list(reader)
     except csv.Error:
-        message = (
-            'a quote ends in the middle of a cell. Set source.quoting to "backslash" if the file '
-            'writes a quote inside a cell as \\", to "none" if quotes are part of the text, or to '
-            '"loose" to drop such quotes.'
+        advice = (
+            'Set source.quoting to "backslash" if the file writes a quote inside a cell as \\", '
+            'to "none" if quotes are part of the text, or to "loose" to drop such quotes.'
         )
-        raise QuotingError(str(fault(path, message, first + reader.line_num - 1))) from None
+        line = first + reader.line_num - 1
+        raise QuotingError(path, line, "a quote ends in the middle of a cell", advice) from None
 
 
 def _row_numbers(path: Path, lines: list[str], first: int, dialect: Dialect) -> list[int]:
@@ -117,8 +121,8 @@ def _swallows_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
 
 
 def _unclosed(path: Path, line: int) -> QuotingError:
-    message = (
-        'a quote opens a cell and is never closed. Close it, or write a quote inside a cell as "" '
-        "and put the cell in quotes. If the file has another kind of quoting, set source.quoting."
+    advice = (
+        'Close it, or write a quote inside a cell as "" and put the cell in quotes. If the file '
+        "has another kind of quoting, set source.quoting."
     )
-    return QuotingError(str(fault(path, message, line)))
+    return QuotingError(path, line, "a quote opens a cell and is never closed", advice)

@@ -78,14 +78,17 @@ def open_grid(
 
 @contextmanager
 def open_text(source: Source) -> Iterator[tuple[str | None, Iterator[Block]]]:
-    """The separator in a first line such as `sep=;`, which is for Excel, and the other lines."""
     with closing(read_blocks(source.path, source.encoding)) as whole:
-        blocks, hint = _skip(whole, source.skip), None
-        first = next(blocks, Block([], 1, 1))
-        if first.lines and (line := first.lines[0].rstrip("\r\n"))[:-1] == "sep=":
-            first = replace(first, lines=first.lines[1:], first=first.first + 1)
-            hint = line[-1].replace('"', ",")
-        yield hint, chain([first], blocks)
+        yield without_hint(_skip(whole, source.skip))
+
+
+def without_hint(blocks: Iterator[Block]) -> tuple[str | None, Iterator[Block]]:
+    """The separator in a first line such as `sep=;`, which is for Excel, and the other lines."""
+    first, hint = next(blocks, Block([], 1, 1)), None
+    if first.lines and (line := first.lines[0].rstrip("\r\n"))[:-1] == "sep=":
+        first = replace(first, lines=first.lines[1:], first=first.first + 1)
+        hint = line[-1].replace('"', ",")
+    return hint, chain([first], blocks)
 
 
 def _skip(blocks: Generator[Block, None, None], count: int) -> Iterator[Block]:

@@ -50,10 +50,6 @@ def settlements(source: Source, *, inherited: bool = False) -> list[Source]:
     return found
 
 
-def settle_table(source: Source) -> Source:
-    return separated(settle_format(_settle_sheet(source)), as_table=True)[0]
-
-
 def settle_format(source: Source, *, inherited: bool = False) -> Source:
     if source.format or not is_text(source.path):
         return source
