@@ -110,6 +110,34 @@ def test_a_cell_that_spells_out_a_pattern_is_never_released(job, row):
     assert job.release() == before
 
 
+def test_a_pattern_that_is_added_later_may_not_be_spelt_out_either(job):
+    job.file("a.csv", f"{BASKETS}salt;pepper\n", layout="baskets").hide(["beer", "diapers"]).run()
+    before = job.release()
+    job.hide(["beer", "diapers"], ["salt", "pepper"])
+    for step in (job.plan, job.run, job.run):
+        with pytest.raises(InputError, match=r"all those of hide\.patterns\[1\]"):
+            step()
+    assert job.release() == before
+
+
+def test_a_cell_may_not_spell_out_a_pattern_of_groups(job):
+    job.file("a.csv", "ale,wipes\nstout,salt\nale;stout\n", layout="baskets")
+    job.set(groups={"beer": ["ale", "stout"], "baby": ["wipes"]}).hide(["beer", "baby"]).run()
+    assert job.release()[3] == {"ale;stout"}
+    grow(job, "stout;wipes\n")
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"all those of hide\.patterns\[0\]") as refusal:
+            job.run()
+        assert "'stout;wipes'" in refusal.value.named
+
+
+def test_an_item_of_order_lines_is_never_a_basket(job):
+    text = "id,sku\n1,salt\n1,pepper\n2,salt;pepper\n"
+    job.file("a.csv", text, transaction="id", item="sku", layout="lines")
+    job.hide(["salt", "pepper"]).run()
+    assert ("2", "salt;pepper") in job.rows()
+
+
 def test_a_key_in_the_job_replaces_the_stored_one(job):
     job.file("a.csv", "a,b\n").set(hide=None, sensitivity=None, mining={"min_support": 1})
     assert pgveil.mine(job.path).findings.total == 3

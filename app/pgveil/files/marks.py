@@ -14,9 +14,14 @@ def outside_quotes(line: str) -> str:
     return _QUOTED.sub('""', line).strip()
 
 
+def joint(spaces: bool) -> re.Pattern[str]:
+    """What may stand between two items. `spaces` lets them separate words."""
+    return _JOINT_OR_SPACE if spaces else _JOINT
+
+
 def pieces(cell: str, spaces: bool) -> set[str]:
-    """The items that a cell would hold if it were a basket. `spaces` lets them separate words."""
-    return set(map(str.strip, (_JOINT_OR_SPACE if spaces else _JOINT).split(cell))) - {""}
+    """The items that a cell would hold if it were a basket."""
+    return set(map(str.strip, joint(spaces).split(cell))) - {""}
 
 
 def commonest_mark(text: str) -> str | None:

@@ -30,6 +30,7 @@ from pgveil.progress import Clock
 from pgveil.release import effects, sums
 from pgveil.release.partners import is_as_published
 from pgveil.release.view import View
+from pgveil.sources.joined_patterns import refuse_joined_patterns
 from pgveil.summary import Summary
 
 
@@ -44,6 +45,7 @@ class Planning:
         self._leaving = 0  # published rows that the source no longer has
         with clock.phase("look up"):
             self.items = items = match_items(dataset, review.named, review.products)
+            refuse_joined_patterns(items)
             on_sale = {name: n for name, n in items.restrictive.items() if items.supports[name]}
             self._warnings = check_overlaps(items.membership, on_sale)
             self.views = [self._with_members(view) for view in review.views()]

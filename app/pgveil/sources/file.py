@@ -12,7 +12,6 @@ from pgveil.files.formats.parquet import parts
 from pgveil.job.model import Job
 from pgveil.progress import Clock
 from pgveil.shape import BASKETS, Column, Shape
-from pgveil.sources.joined_patterns import refuse_joined_patterns
 from pgveil.sources.loader import Findings, OpenSource, Origin
 from pgveil.sources.reading import Reading
 
@@ -58,9 +57,6 @@ class FileLoader:
                 raise InputError(
                     f"{self._path} changed while it was read. Try again once it is written."
                 )
-        if (settled := self._reading.settled).layout == "baskets":
-            spaces = " " in (settled.separator, settled.item_separator)
-            refuse_joined_patterns(self._job, lines.items, spaces)
 
     def findings(self) -> Findings:
         return Findings([Origin(str(self._path.resolve()))])

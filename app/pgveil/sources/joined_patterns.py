@@ -1,33 +1,42 @@
 """A basket that is written unlike the others is read as one item, and so hides nothing."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 
+from pgveil.dataset.items import Items
 from pgveil.errors import InputError
-from pgveil.files.marks import pieces
-from pgveil.job.model import Job
-from pgveil.patterns.named_policy import ListedPattern, read_policy
+from pgveil.files.marks import joint, pieces
+from pgveil.policy import Pattern
+from pgveil.sources.reading import Reading
 
 
-def refuse_joined_patterns(job: Job, items: Sequence[str], spaces: bool) -> None:
-    """Refuses an item such as `beer;diapers` that spells out a pattern. Others are just items.
-
-    `spaces` says that they separate the items of this file.
-    """
-    known = set(items)
-    joined = {item: held for item in items if len(held := pieces(item, spaces) & known) > 1}
-    for pattern in _patterns(job) if joined else ():
-        for item, held in joined.items():
-            if len(set(pattern.items)) > 1 and held.issuperset(pattern.items):
-                message = (
-                    f"{job.source.file}: one cell joins items, all those of {pattern.label}, and "
-                    "would be released as an item. Write its row like the others, or list the "
-                    "cell in source.ignore."
-                )
-                raise InputError(message, named=f"{message} The cell reads {item[:80]!r}.")
+def refuse_joined_patterns(items: Items) -> None:
+    """Refuses an item of a basket file, such as `beer;diapers`, that spells out a pattern."""
+    source = items.named.job.source
+    if source.file is None:
+        return
+    settled = Reading(source, items.dataset.job).settled
+    if settled.resolved_layout != "baskets":
+        return
+    for cell, pattern in _spelt_out(items, " " in (settled.separator, settled.item_separator)):
+        message = (
+            f"{source.file}: one cell joins items, all those of {pattern.label}, and would be "
+            "released as an item. Write its row like the others, or list the cell in source.ignore."
+        )
+        raise InputError(message, named=f"{message} The cell reads {cell[:80]!r}.")
 
 
-def _patterns(job: Job) -> list[ListedPattern]:
-    with suppress(InputError):  # `mine` needs none, and other commands have reported the error
-        return read_policy(job).listed
-    return []
+def _spelt_out(items: Items, spaces: bool) -> Iterator[tuple[str, Pattern]]:
+    """A piece need not be on sale by itself, so `items.restrictive` would miss it."""
+    by_first_item = defaultdict(list)
+    for pattern in items.named.policy.patterns:
+        if pattern.items[1:]:
+            by_first_item[pattern.items[0]].append(pattern)
+    seen: set[frozenset[int]] = set()
+    for cell in sorted(filter(joint(spaces).search, items.on_sale)):
+        held = frozenset(chain(*items.membership.numbers(pieces(cell, spaces)).values()))
+        if held not in seen:
+            seen.add(held)
+            patterns = (pattern for number in sorted(held) for pattern in by_first_item[number])
+            yield from ((cell, pattern) for pattern in patterns if held.issuperset(pattern.items))
