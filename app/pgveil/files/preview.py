@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from pgveil.files.lines import Lines
+from pgveil.job.source import Source
 
 _SHOWN = 5
 
@@ -37,6 +38,15 @@ class Preview:
     @property
     def counts(self) -> str:
         return f"{self.transactions:,} transactions, {self.items:,} items, {self.rows:,} rows"
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: Source
+    preview: Preview
+    unused: tuple[str, ...]  # the columns that are neither key nor item
+    doubt: str | None = None  # a person must accept this reading, even if there is no other
+    notes: tuple[str, ...] = ()
 
 
 def preview(lines: Lines) -> Preview:

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from pgveil.errors import InputError
 from pgveil.files.formats import spmf
 from pgveil.files.formats.grid import open_grid
+from pgveil.files.layouts.attributes import read_attributes
 from pgveil.files.layouts.baskets import read_baskets
 from pgveil.files.layouts.onehot import read_onehot
 from pgveil.files.layouts.order_lines import read_order_lines
 from pgveil.files.lines import Lines
-from pgveil.job.source import Source
+from pgveil.job.source import LAYOUT_NAMES, Source
 
 
 @contextmanager
@@ -28,14 +29,16 @@ def read_settled(
     if columns and layout != "lines":
         raise InputError(
             "release.columns needs order lines, but the source is read as "
-            f"{'baskets' if layout == 'baskets' else 'a one-hot matrix'}. Remove it, or name the "
-            "file's columns in source.transaction and source.item."
+            f"{LAYOUT_NAMES[layout]}. Remove it, or name the file's columns in source.transaction "
+            "and source.item."
         )
     with open_grid(source, columns, inherited=inherited) as grid:
         if layout == "lines":
             yield read_order_lines(grid, source, columns)
         elif layout == "onehot":
             yield read_onehot(grid, source)
+        elif layout == "attributes":
+            yield read_attributes(grid, source)
         else:
             yield read_baskets(grid, source, inherited=inherited)
 

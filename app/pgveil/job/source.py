@@ -21,10 +21,16 @@ from pydantic import (
 from pgveil.job.durations import parse_duration, parse_lookback
 from pgveil.job.thresholds import parse_percentage
 
-Layout = Literal["baskets", "lines", "onehot"]
+Layout = Literal["baskets", "lines", "onehot", "attributes"]
 Format = Literal["text", "spmf", "arff"]
 Quoting = Literal["csv", "backslash", "none", "loose"]
 
+LAYOUT_NAMES = {
+    "baskets": "a basket a row",
+    "lines": "order lines",
+    "onehot": "a one-hot matrix",
+    "attributes": "a table of attributes",
+}
 BRACKETS = "[]"  # as item_separator: each basket is a list between brackets
 
 FILE_KEYS = (
@@ -167,6 +173,8 @@ class Source(Section):
             raise ValueError("Order lines need both transaction and item: name their columns.")
         if layout == "onehot" and self.item is not None:
             raise ValueError("A one-hot matrix has a column for each item. Remove item.")
+        if layout == "attributes" and self.item is not None:
+            raise ValueError("In a table of attributes, each cell is an item. Remove item.")
         if layout != "baskets" and self.item_separator is not None:
             raise ValueError('item_separator applies only to baskets. Set layout = "baskets".')
         if self.ignore_columns and (layout != "baskets" or self.item is not None):

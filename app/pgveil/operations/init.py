@@ -11,19 +11,21 @@ from typing import Any
 from pydantic import ValidationError
 
 from pgveil.errors import InputError
-from pgveil.files.formats.workbook import is_workbook
-from pgveil.files.preview import Preview
-from pgveil.job.source import FILE_KEYS, Source
-from pgveil.operations.init_readings import Reading, file_readings, table_readings
+from pgveil.files.formats.workbook import is_workbook, sheet_names
+from pgveil.files.guessing.readings import file_readings
+from pgveil.files.preview import Preview, Reading
+from pgveil.job.source import FILE_KEYS, LAYOUT_NAMES, Source
+from pgveil.operations.init_table import table_readings
 
 _FILE_NAME = re.compile(r"/|\\|\.(csv|tsv|txt|dat|gz|xlsx?|parquet|arff)$", re.IGNORECASE)
-_LAYOUTS = {"baskets": "a basket a row", "lines": "order lines", "onehot": "a one-hot matrix"}
 _QUESTIONS = {  # by the first key in which readings differ
     "sheet": "which sheet holds the transactions",
+    "layout": "what a row stands for",
     "separator": "what separates the items",
     "transaction": "which columns are the key of a transaction",
     "item": "which column is the item",
     "item_separator": "whether spaces separate the items",
+    "ignore": "which columns are items",
 }
 _TEMPLATE = """\
 # Find patterns with `pgveil mine`, list them under [hide], then `pgveil plan` and `pgveil run`.
@@ -96,7 +98,7 @@ def init(
     if is_file:
         keys["file"] = os.path.relpath(Path(source).resolve(), output.resolve().parent)
     layout = chosen.source.resolved_layout
-    _write(output, name, keys, _LAYOUTS[layout], chosen.unused if layout == "lines" else ())
+    _write(output, name, keys, LAYOUT_NAMES[layout], chosen.unused if layout == "lines" else ())
     return Initialized(output, used, keys, chosen.preview, _notes(chosen))
 
 
@@ -120,11 +122,13 @@ def _chosen(
 def _question(readings: Sequence[Reading]) -> tuple[str, list[str]]:
     """What is unclear, and for each reading the keys that set it apart, with its counts."""
     keys = [key for key in _QUESTIONS if len({getattr(one.source, key) for one in readings}) > 1]
+    shown = keys or [key for key in ("transaction", "item") if getattr(readings[0].source, key)]
     lines = []
     for one in readings:
-        settings = [f"{key} = {_toml(getattr(one.source, key) or '')}" for key in keys]
+        settings = [f"{key} = {_toml(getattr(one.source, key) or '')}" for key in shown]
         lines.append(f"{', '.join(settings) or 'As it stands'}: {one.preview.counts}")
-    return f"It is unclear {_QUESTIONS[keys[0]]}." if keys else readings[0].doubt or "", lines
+    unclear = f"It is unclear {_QUESTIONS[keys[0]]}." if keys else ""
+    return f"{readings[0].doubt or ''} {unclear}".strip(), lines
 
 
 def _keys(source: Source) -> dict[str, Any]:
@@ -139,6 +143,9 @@ def _keys(source: Source) -> dict[str, Any]:
 
 def _notes(reading: Reading) -> list[str]:
     source, seen, notes = reading.source, reading.preview, list(reading.notes)
+    sheets = sheet_names(source.path) if source.file else []
+    if others := [sheet for sheet in sheets if sheet != source.sheet]:
+        notes.append(f"Sheets that are not read: {', '.join(others)}.")
     if reading.unused:
         notes.append(f"Columns that are neither key nor item: {', '.join(reading.unused)}.")
     if source.null:

@@ -206,7 +206,7 @@ def _read_file(path: Path, hide: Hide, job: Job) -> Iterator[ListedPattern]:
     from pgveil.files.reader import item_names
     from pgveil.files.rules.patterns import read_rules, warn_of_skipped
 
-    found = read_rules(path, hide.encoding)
+    found = read_rules(path, hide.encoding, attributes=job.source.layout == "attributes")
     warn_of_skipped(found)
     is_numbered = all(item.isdecimal() for _, items in found.patterns for item in items)
     names = item_names(job.source) if is_numbered and not found.by else {}

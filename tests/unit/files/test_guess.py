@@ -2,14 +2,16 @@
 
 import csv
 import io
+import itertools
 import random
 
 import pytest
 
 from pgveil.errors import InputError
+from pgveil.files.guessing.readings import file_readings
 from pgveil.job.source import Source
-from pgveil.operations.init_readings import file_readings
-from support.files import groups, workbook, write
+from pgveil.operations.init import init
+from support.files import groups, refusal, workbook, write
 
 PLAIN = [["milk", "tea"], ["jam"], ["tea"], ["jam", "tea", "milk"]]
 KEYED = list(zip("1234", PLAIN, strict=True))
@@ -217,7 +219,7 @@ def test_the_sheet_with_something_to_mine_is_read(tmp_path):
     path = workbook(tmp_path, Notes=[["Made in May"]], Products=products, Orders=orders)
     reading = only(path)
     assert (reading.source.sheet, groups(reading.source)) == ("Orders", KEYED)
-    assert "Notes, Products" in reading.notes[0]
+    assert "Notes, Products." in init(str(path), tmp_path / "a.toml").notes[0]
     path = workbook(tmp_path, May=orders, June=orders[:-3])
     assert rivals(path, "sheet") == [("May", 4), ("June", 3)]
     assert only(path, sheet="June").preview.transactions == 3
@@ -253,3 +255,68 @@ def test_null_markers_are_found_but_a_code_is_none(tmp_path):
 def test_a_basket_unlike_the_others_needs_a_person(tmp_path):
     [reading] = file_readings(Source(file=write(tmp_path, "a,b\nb,c\na,c\na;b\n")))
     assert "'a;b'" in reading.doubt
+
+
+def test_a_code_among_quantities_is_not_taken_for_an_item_in_silence(tmp_path):
+    draw = random.Random(1)
+    rows = [
+        [900 + n, n % 3, f"9:{n:02}", *draw.choices([0, 0, 0, 1, 2], k=7), 1, draw.randint(1, 4)]
+        for n in range(40)
+    ]
+    path = write(tmp_path, as_text([["order_id", "paid", "at", *"ABCDEFG", "bag", "till"], *rows]))
+    assert rivals(path, "ignore") == [(("paid", "at", "till"), 40), (("at",), 40)]
+    for reading in file_readings(Source(file=path)):  # a first load accepts either
+        assert len(groups(reading.source)) == 40
+
+
+@pytest.mark.parametrize(("clock", "drinks"), [(True, 900), (False, 4)])
+def test_the_hour_of_a_sale_is_no_key(tmp_path, clock, drinks):
+    draw = random.Random(1)
+    rows = [
+        (hour, f"drink {draw.randrange(drinks)}", f"2026-05-0{day}", f"{hour}:{minute}" * clock)
+        for day in range(1, 9)
+        for hour in range(8, 18)
+        for minute in (10, 25, 40)
+    ]
+    path = write(tmp_path, as_text([("hour", "product", "day", "at"), *rows]))
+    with pytest.raises(InputError, match=r'may be none.*\["hour", "day"\].*: 80 transactions'):
+        init(str(path), tmp_path / "a.toml")
+    assert only(path, transaction=("hour", "day")).preview.transactions == 80
+
+
+def test_a_buyer_who_orders_twice_does_not_make_the_phone_a_key(tmp_path):
+    phones, goods = [5550101, 5550101, 5550177, 5550177, 5550142], ["tea", "jam"] * 3
+    rows = [(f"#{n + 1001}", f"2026-05-01 09:{n}0", goods[n], phones[n]) for n in range(5)]
+    path = write(tmp_path, as_text([("Name", "Created", "Lineitem name", "Phone"), *rows]))
+    found = file_readings(Source(file=path))
+    assert found[0].source.transaction == ("Name",) and all(one.doubt for one in found)
+
+
+TRIPS = list(itertools.product(["first", "crew"], ["adult", "child"], ["lost", "saved"])) * 3
+
+
+def test_a_table_of_a_few_words_has_a_header_and_attributes(tmp_path):
+    path = write(tmp_path, as_text([("deck", "age", "fate"), *TRIPS]))
+    first, *others = file_readings(Source(file=path))
+    assert groups(first.source)[0] == ["deck=first", "age=adult", "fate=lost"]
+    assert all(one.doubt for one in others)
+    assert "table of attributes" in refusal(path)
+
+
+def arff(folder, names, rows):
+    kinds = (",".join(sorted(set(values) - {"?"})) for values in zip(*rows, strict=True))
+    top = "".join(f"@attribute {n} {{{kind}}}\n" for n, kind in zip(names, kinds, strict=True))
+    return write(folder, f"@relation r\n{top}@data\n{as_text(rows)}", "a.arff")
+
+
+def test_a_nominal_arff_file_has_attributes(tmp_path):
+    reading = only(arff(tmp_path, ["deck", "age", "fate"], [("crew", "?", "lost"), *TRIPS]))
+    assert groups(reading.source)[0] == ["deck=crew", "fate=lost"]
+    assert reading.preview.counts == "25 transactions, 6 items, 74 rows"
+
+
+def test_answers_with_a_class_may_be_attributes_or_a_matrix(tmp_path):
+    path = arff(
+        tmp_path, ["tax", "aid", "party"], list(itertools.product("yn", "yn", ["red", "blue"]))
+    )
+    assert rivals(path, "layout") == [("attributes", 8), ("onehot", 6)]

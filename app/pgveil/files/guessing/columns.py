@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
-from pgveil.files.guessing.spellings import DATE, DECIMAL, is_named
+from pgveil.files.guessing.spellings import DATE, DECIMAL, TIME, is_named
 from pgveil.files.header import is_unnamed
 from pgveil.files.rows import Row
 
@@ -28,7 +28,7 @@ class Column:
 
     @cached_property
     def is_measure(self) -> bool:
-        return self.is_date or self.share(rf"{DECIMAL}|\d\d?:\d\d.*") > 0.2
+        return self.is_date or self.share(f"{DECIMAL}|{TIME}") > 0.2
 
     @cached_property
     def is_code(self) -> bool:

@@ -15,7 +15,7 @@ from pgveil.job.source import Source
 JOINED = "a cell joins items, unlike those of other rows. Write every basket alike."
 _LOOKS = {  # by the first key that `init` would set otherwise than the job
     "item": "a table, such as order lines. Name its columns in source.transaction and source.item",
-    "layout": 'a one-hot matrix or packed baskets. Set source.layout to "onehot" or "baskets"',
+    "layout": "a one-hot matrix, packed baskets or a table of attributes. Set source.layout",
     "transaction": "rows that each start with an id. Name its column in source.transaction",
     "ignore_columns": "baskets beside a column such as their size. Set source.ignore_columns",
     "ignore": "a matrix with a column that is no item. List it in source.ignore",
@@ -29,14 +29,15 @@ def check_layout(given: Source, settled: Source) -> None:
 
     A matrix is checked all the same, since any number in it counts as a quantity, even an id.
     """
-    if given.layout in ("baskets", "lines"):
+    if given.layout not in (None, "onehot"):
         return
     source = settled if given.layout else given.with_keys(sheet=settled.sheet)
     guesses = guess_file(source, whole=False)
-    causes = [] if guesses else ["item"]
-    for one in (guess.source for guess in guesses):
-        causes += [key for key in _LOOKS if getattr(one, key) != getattr(settled, key)]
-    for cause in (key for key in causes if key != "skip" or not given.named_columns):
+    keys = [key for key in _LOOKS if key != "skip" or not given.named_columns]
+    differ = [[k for k in keys if getattr(one.source, k) != getattr(settled, k)] for one in guesses]
+    if given.layout and [] in differ:  # the job has chosen one of the rivals
+        return
+    for cause in chain(*differ or [["item"]]):
         insist = "" if given.layout else f' If not, set source.layout = "{settled.layout}".'
         raise fault(given.path, f"this looks like {_LOOKS[cause]}, or use `pgveil init`.{insist}")
 

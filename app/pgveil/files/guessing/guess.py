@@ -10,7 +10,7 @@ from pgveil.files.formats.grid import has_schema
 from pgveil.files.guessing import layout
 from pgveil.files.guessing.columns import Column, columns_of, groups, named
 from pgveil.files.guessing.header_row import find_header, title_lines
-from pgveil.files.guessing.roles import find_items, find_keys
+from pgveil.files.guessing.roles import find_items, find_keys, is_sure
 from pgveil.files.guessing.sample import read_sample
 from pgveil.files.guessing.settle import separated, settle_format, settlements
 from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY
@@ -20,11 +20,18 @@ from pgveil.job.source import BRACKETS, Source
 
 Names = tuple[str, ...]
 
+NO_COLUMNS = (
+    "this is a table, but it is unclear which columns are the transaction and the item. "
+    "Name them with --transaction and --item."
+)
+_NO_KEY = "No column groups the lines as a transaction's key would, so there may be none."
+
 
 @dataclass(frozen=True)
 class Guess:
     source: Source
     unused: Names = ()  # the columns that are neither key nor item
+    doubt: str | None = None
 
 
 def guess_file(source: Source, *, whole: bool) -> list[Guess]:
@@ -52,11 +59,18 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     if not rows or not (columns := columns_of(names, rows)):
         return [Guess(bare)]
     may_be_matrix = not (source.item or table.header) and layout.even_width(rows)
+    is_nominal = may_be_matrix and not source.transaction and layout.are_attributes(columns)
+    attributes = [Guess(table.with_keys(layout="attributes"))] * bool(is_nominal)
+    declared = attributes if source.format == "arff" else []
     if source.layout == "onehot" or (may_be_matrix and layout.is_matrix(columns)):
         matrix = table.with_keys(layout="onehot")
-        return _keyed(matrix, matrix, layout.matrix_fields(columns_of(names, body.rows)))
+        rivals = layout.matrix_fields(columns_of(names, body.rows))
+        return declared + [guess for fields in rivals for guess in _keyed(matrix, matrix, fields)]
     fields = None if source.item else layout.basket_fields(columns, rows, not table.header)
-    return guess_table(table, names, body) if fields is None else _keyed(table, bare, fields)
+    if declared or fields is not None:
+        return declared or _keyed(table, bare, fields or ())
+    found = guess_table(table, names, body)
+    return attributes + found if all(guess.doubt for guess in found) else found
 
 
 def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
@@ -109,16 +123,17 @@ def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess
     lists = [c for c in item or named(columns, *ITEMS) or columns if layout.are_lists(c, 1)]
     key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
 
-    def guess(kind: str, key: Names, item: Column) -> Guess:
+    def guess(kind: str, key: Names, item: Column, sure: bool = True) -> Guess:
         unused = [c for c in columns if c is not item and c not in given and c.name not in key]
         one = source.with_keys(transaction=source.transaction or key, item=source.item or item.name)
-        return Guess(one.with_keys(layout=kind), _names(unused))
+        return Guess(one.with_keys(layout=kind), _names(unused), None if sure else _NO_KEY)
 
     if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
         ids = [()] if given else _row_keys([column for column in others if column not in lists])
         return [guess("baskets", one, column) for one in ids for column in lists]
     keys = [given] if given else find_keys(others)
-    return [guess("lines", _names(k), c) for k in keys for c in item or find_items(k, columns)]
+    pairs = [(key, column) for key in keys for column in item or find_items(key, columns)]
+    return [guess("lines", _names(k), c, k is given or is_sure(k, c, others)) for k, c in pairs]
 
 
 def _names(columns: Sequence[Column]) -> Names:

@@ -61,8 +61,8 @@ def _is_header(row: Row, body: Sequence[Row], is_fullest: bool) -> bool:
     columns = [column for column in columns_of(row, body) if column.is_full]
     typed = any(c.share(NUMBER) > 0.8 or (c.is_code and kind(c.name) == c.name) for c in columns)
     sizes = [len(column.values) for column in columns] or [0]
-    apart = sum(sizes) == len(cells) and min(sizes) >= 4 and max(sizes) <= len(body) / 2
-    return (typed and len(body) > 1) or (apart and is_fullest)
+    apart = sum(sizes) == len(cells) and max(sizes) <= len(body) / 2 and is_fullest
+    return (typed and len(body) > 1) or (apart and (min(sizes) >= 4 or len(body) >= 20))
 
 
 def _follows(left: str, right: str) -> bool:

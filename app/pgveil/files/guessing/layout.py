@@ -36,10 +36,24 @@ def is_matrix(columns: Sequence[Column]) -> bool:
     return has_names or 3 * sum(len(set(row)) < len(row) for row in rows) >= len(rows)
 
 
-def matrix_fields(columns: Sequence[Column]) -> list[Column]:
+def matrix_fields(columns: Sequence[Column]) -> list[list[Column]]:
+    """Numbers that nearly every row has, or that stand among the fields, may be codes instead."""
     items = {c for c in _numbers(columns) if _is_sparse(c) or not (c.is_measure or _is_id(c, ()))}
     sizes = [sum(map(_holds, row)) for row in zip(*(c.cells for c in items), strict=True)]
-    return [c for c in columns if not _are_flags(c) and (c not in items or _is_size(c, sizes))]
+    sure = [c for c in columns if not _are_flags(c) and (c not in items or _is_size(c, sizes))]
+    last = max((c.number for c in sure if 2 * c.number <= len(columns)), default=0)
+    dense = [c for c in items if len(sizes) >= 20 and not (_are_flags(c) or _is_sparse(c))]
+    likely = [c for c in columns if c in sure or c in dense or c.number < last]
+    return [sure] if likely == sure else [likely, sure]
+
+
+def are_attributes(columns: Sequence[Column]) -> bool:
+    """Whether each column has a few values, some of them words, and none says what it sold."""
+    few = [c for c in columns if len(c.values) <= min(20, len(c.cells) / 2) and not c.is_measure]
+    varied = sum(len(column.values) > 1 for column in few)
+    is_sale = any(is_named(column.name, KEY, *ITEMS) for column in columns)
+    has_words = len(_numbers(columns)) < sum(bool(column.values) for column in columns)
+    return 2 < len(columns) == len(few) < 2 * varied and has_words and not is_sale
 
 
 def _numbers(columns: Sequence[Column]) -> list[Column]:

@@ -12,6 +12,7 @@ from pgveil.files.guessing.spellings import (
     OUTLET,
     QUANTITY,
     SERIAL,
+    TIME,
     is_named,
 )
 
@@ -39,19 +40,30 @@ def _likeliest(columns: Sequence[Column]) -> list[Column]:
     if ids := named(repeated, KEY):
         ids = [column for column in ids if _is_fine(_completed(column, columns))] or ids
         return list(filter(is_grouped, ids)) or ids
-    keys = {c: _completed(c, columns) for c in repeated if c.is_code}
-    ranked = sorted(keys, key=lambda column: (-groups(*keys[column]), -len(column.values)))
-    grouped = [c for c in ranked if is_grouped(*keys[c]) and _is_fine(keys[c])]
-    alone = [column for column in grouped if not keys[column][1:]]
-    best = alone[:1] or named(repeated, BUYER) or grouped[:1]
-    if best and groups(*keys.get(best[0], best)) < 0.8 * len(best[0].cells):
-        return best
-    # Lines may be shuffled, keyed by a name or a time, or nearly all alone in their transaction.
-    unique = [c for c in named(full, KEY) or full if c.is_code and len(c.values) == len(c.cells)]
-    times = [column for column in columns if column.is_date and is_grouped(column)]
-    codes = best or [c for c in keys if not c.is_count] or [*keys, *times] or repeated
-    line_ids = unique[:1] if best or len(columns) > 4 else []
-    return line_ids + sorted(codes, key=groups)[-2:] or (named(full, KEY) or full)[:1]
+    keys = [_completed(c, columns) for c in repeated if c.is_code or is_named(c.name, BUYER)]
+    keys = [key for key in keys if _are_purchases(key, columns)]
+    keys.sort(key=lambda key: (-groups(*key), -len(key[0].values)))
+    if best := [k for k in keys if not k[1:]] or [k for k in keys if named(k, BUYER)] or keys:
+        return best[0][:1]
+    # Lines may be shuffled, keyed by a name or a time, or all alone in their transactions.
+    codes = [c for c in full if c.is_code] + [c for c in columns if c.is_date and is_grouped(c)]
+    return (named(full, KEY) + sorted(codes or full, key=groups, reverse=True))[:3]
+
+
+def is_sure(key: Key, item: Column, columns: Sequence[Column]) -> bool:
+    """Unless its name vouches for a key, products must recur among its groups and not in them."""
+    recurs = not item.is_unique and groups(*key, item) > 0.9 * len(item.cells)
+    is_id = key[0].is_code or is_named(key[0].name, BUYER)
+    return is_named(key[0].name, KEY) or (is_id and recurs and _are_purchases(key, columns))
+
+
+def _are_purchases(key: Key, columns: Sequence[Column]) -> bool:
+    """The lines of a purchase stand together, or have one buyer and day. They have one time."""
+    is_visit = named(key, BUYER) and any(column.is_date for column in key)
+    lines, count = len(key[0].cells), groups(*key)
+    later = [groups(*key, c) - count for c in columns if c.is_full and c.share(TIME) > 0.9]
+    at_once = 10 * min(later) < lines - count if later else count < 0.8 * lines
+    return bool(is_visit or is_grouped(*key)) and at_once and _is_fine(key)
 
 
 def _is_fine(key: Key) -> bool:

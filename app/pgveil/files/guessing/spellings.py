@@ -20,6 +20,7 @@ NUMBER = r"[-+$€£]?\d[\d.,:/ +-]*"
 DECIMAL = r"[-$€£]?\d*[.,](?!0$)\d+ ?[€%]?"
 SERIAL = rf"(?i:(?:{_ORDER}|t|tx|tid|id|o|ord|inv)[ _#-]?|#)?\d{{1,30}}"
 DATE = r"(\d{1,4}([-/.])(\d\d?|[A-Z][a-z]{2})\2\d{1,4}|20\d\d[01]\d[0-3]\d)([ T].*)?"
+TIME = r"(\S+[ T])?\d\d?:\d\d.*"
 BRACKETED = r"\[[^][]*\]|\{[^{}]*\}|\('.*',?\)"
 NULLS = frozenset(["nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "\\N", "NULL", "null", "None"])
 

@@ -37,13 +37,14 @@ class RuleFile:
     by: dict[int, str]  # for a line, the product column whose values are its items
 
 
-def read_rules(path: Path, encoding: str = "utf-8") -> RuleFile:
-    """Each itemset is a pattern, and so are the sides of each rule together."""
+def read_rules(path: Path, encoding: str = "utf-8", *, attributes: bool = False) -> RuleFile:
+    """Each itemset is a pattern, and so are the sides of each rule together.
+
+    `attributes` says that the source's items are `name=value`, even where the value means yes.
+    """
     found = RuleFile([], [], {})
     count = 0
-    for line, sides, *by in (
-        workbook_entries(path) if is_workbook(path) else _entries(path, encoding)
-    ):
+    for line, sides, *by in _entries(path, encoding, attributes):
         if any(sides) and not all(sides):
             found.skipped.append(line)
             continue
@@ -88,7 +89,9 @@ def _count_problem(patterns: int, items: int) -> str | None:
     return None
 
 
-def _entries(path: Path, encoding: str) -> Iterator[Entry]:
+def _entries(path: Path, encoding: str, attributes: bool) -> Iterator[Entry]:
+    if is_workbook(path):
+        return workbook_entries(path, attributes)
     text = read_text(path, encoding, _KEY, limits.RULE_FILE_LENGTH)
     if _JSON.match(text):
         return _json_entries(path, text)
@@ -100,7 +103,7 @@ def _entries(path: Path, encoding: str) -> Iterator[Entry]:
     blocks = [_check_lines(path, block) for block in read_blocks(path, encoding, _KEY)]
     lines = [line for block in blocks for line in block.lines]
     if is_weka(lines):
-        return weka_entries(path, lines)
+        return weka_entries(path, lines, attributes)
     for separator in ",;\t ":
         if is_table(split_lines(lines[:TITLE_ROWS], separator)):
             chunks = read_chunks(path, blocks, Dialect(separator), limits.RULE_LINE_LENGTH)

@@ -17,20 +17,20 @@ def is_weka(lines: Sequence[str]) -> bool:
     return any(map(_RULE.match, lines))
 
 
-def weka_entries(path: Path, lines: Sequence[str]) -> Iterator[Entry]:
+def weka_entries(path: Path, lines: Sequence[str], attributes: bool) -> Iterator[Entry]:
     top = next((number for number, line in enumerate(lines, 1) if _HEADING.match(line)), 0)
     for number, line in enumerate(lines[top:], top + 1):
         if rule := _RULE.match(line):
-            yield number, [_items(side.removesuffix(" ==> ")) for side in rule.groups()]
+            yield number, [_items(side.removesuffix(" ==> "), attributes) for side in rule.groups()]
         elif line.strip() and not line.startswith("===") and not COMMENT.match(line):
             raise fault(path, "this line is not one of Weka's rules. Remove it.", number)
 
 
-def _items(side: str) -> list[str]:
+def _items(side: str, attributes: bool) -> list[str]:
     """`tea=t` is the item tea. A side ends with its count, and FPGrowth puts it in brackets."""
     side = side.rpartition(" ")[0]
     if side.startswith("["):
         pairs = [item.rpartition("=")[::2] for item in side[1:-2].split(", ")]
     else:
         pairs = _ITEM.findall(side)
-    return [name if boolean(value) else f"{name}={value}" for name, value in pairs]
+    return [name if boolean(v) and not attributes else f"{name}={v}" for name, v in pairs]

@@ -15,7 +15,7 @@ from pgveil.files.rules.weka import is_weka, weka_entries
 _ARROWS = ("=>", "==>", "->", "→")
 
 
-def workbook_entries(path: Path) -> Iterator[Entry]:
+def workbook_entries(path: Path, attributes: bool) -> Iterator[Entry]:
     sheet = _only_sheet(path)
     if is_table(sheet.rows[:TITLE_ROWS]):
         return table_entries([sheet], ",")
@@ -24,7 +24,9 @@ def workbook_entries(path: Path) -> Iterator[Entry]:
         listed = ((n, cells) for n, cells in rows.items() if cells and not COMMENT.match(cells[0]))
         return ((number, _sides(cells)) for number, cells in listed)
     lines = ["".join(rows.get(number, ())) for number in range(1, max(rows, default=0) + 1)]
-    return weka_entries(path, lines) if is_weka(lines) else line_entries(path, lines, {})
+    return (
+        weka_entries(path, lines, attributes) if is_weka(lines) else line_entries(path, lines, {})
+    )
 
 
 def _sides(cells: list[str]) -> list[list[str]]:
