@@ -7,7 +7,7 @@ import numpy as np
 
 from pgveil.files.faults import fault
 from pgveil.files.guessing.guess import guess_file
-from pgveil.files.guessing.spellings import NULLS
+from pgveil.files.guessing.sample import NULLS
 from pgveil.files.lines import Batch, Lines
 from pgveil.files.marks import MARK, pieces
 from pgveil.job.source import Source

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from pgveil.files.formats.delimited import QuotingError
 from pgveil.files.formats.grid import has_schema
 from pgveil.files.guessing import layout
-from pgveil.files.guessing.columns import Column, columns_of, groups, named
+from pgveil.files.guessing.columns import ITEMS, Column, columns_of, groups, named
 from pgveil.files.guessing.header_row import find_header, title_lines
-from pgveil.files.guessing.roles import find_items, find_keys, is_sure
+from pgveil.files.guessing.roles import Key, find_items, is_sure, line_keys, row_keys
 from pgveil.files.guessing.sample import read_sample
 from pgveil.files.guessing.settle import separated, settle_format, settlements
-from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY
 from pgveil.files.header import Header, find_names, is_unnamed
 from pgveil.files.rows import Chunk, Row, filled
 from pgveil.job.source import BRACKETS, Source
@@ -24,6 +23,7 @@ NO_COLUMNS = (
     "this is a table, but it is unclear which columns are the transaction and the item. "
     "Name them with --transaction and --item."
 )
+_BRACKETED = r"\[[^][]*\]|\{[^{}]*\}|\('.*',?\)"
 _NO_KEY = "No column groups the lines as a transaction's key would, so there may be none."
 
 
@@ -51,7 +51,7 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     rows = sample.rows[: max(4, min(500, 20_000 // max([1, *map(len, sample.rows[:500])])))]
     if source.format == "spmf" or not rows:
         return [Guess(source)]
-    if all(re.fullmatch(BRACKETED, ",".join(filled(row))) for row in rows):
+    if all(re.fullmatch(_BRACKETED, ",".join(filled(row))) for row in rows):
         whole_rows = source.with_keys(separator=source.separator and "\t", layout="baskets")
         return [Guess(whole_rows.with_keys(item_separator=BRACKETS))]
     table, bare, names, start = _top(source, sample, rows)
@@ -93,7 +93,7 @@ def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, So
 def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]:
     """A basket a row. Rows that share an id may be one basket or several."""
     found = []
-    for key in [table.transaction] if table.transaction else _row_keys(fields):
+    for key in [table.transaction] if table.transaction else map(_names, row_keys(fields)):
         unused = [field for field in fields if field.name.casefold() not in map(str.casefold, key)]
         one = table.with_keys(transaction=key) if key else bare
         if table.layout == "onehot":
@@ -104,15 +104,6 @@ def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]
     return found
 
 
-def _row_keys(fields: Sequence[Column]) -> list[Names]:
-    full = [column for column in fields if column.is_full and not column.is_measure]
-    ids = [c for c in full if c.number < 3 and (c.is_unique or (c.is_code and not c.is_count))]
-    ids = named(full, KEY) or ids
-    if ids and ids[0].is_unique:
-        return [_names(ids[:1])]
-    return [(), _names(ids[:1])] if ids and not named(ids, BUYER) else [()]
-
-
 def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess]:
     """Order lines, or baskets that are packed into one column."""
     columns = columns_of(names, body.rows)
@@ -121,19 +112,19 @@ def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess
     item = [given.pop()] if source.item else []
     others = [column for column in columns if column not in item]
     lists = [c for c in item or named(columns, *ITEMS) or columns if layout.are_lists(c, 1)]
-    key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
+    key = given or (named(others, "key") or [c for c in others if c.is_code and c not in lists])[:1]
 
-    def guess(kind: str, key: Names, item: Column, sure: bool = True) -> Guess:
-        unused = [c for c in columns if c is not item and c not in given and c.name not in key]
-        one = source.with_keys(transaction=source.transaction or key, item=source.item or item.name)
-        return Guess(one.with_keys(layout=kind), _names(unused), None if sure else _NO_KEY)
+    def guess(kind: str, key: Key, item: Column) -> Guess:
+        one = source.with_keys(transaction=source.transaction or _names(key), layout=kind)
+        unused = _names([column for column in columns if column not in (*key, item)])
+        doubt = None if given or kind == "baskets" or is_sure(key, item, others) else _NO_KEY
+        return Guess(one.with_keys(item=source.item or item.name), unused, doubt)
 
     if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
-        ids = [()] if given else _row_keys([column for column in others if column not in lists])
-        return [guess("baskets", one, column) for one in ids for column in lists]
-    keys = [given] if given else find_keys(others)
-    pairs = [(key, column) for key in keys for column in item or find_items(key, columns)]
-    return [guess("lines", _names(k), c, k is given or is_sure(k, c, others)) for k, c in pairs]
+        keys = [given] if given else row_keys([c for c in others if c not in lists])
+        return [guess("baskets", one, column) for one in keys for column in lists]
+    keys = [given] if given else line_keys(others)
+    return [guess("lines", one, c) for one in keys for c in item or find_items(one, columns)]
 
 
 def _names(columns: Sequence[Column]) -> Names:

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pgveil.files.booleans import boolean
-from pgveil.files.guessing.columns import columns_of
+from pgveil.files.guessing.columns import ITEMS, NUMBER, columns_of, kind, letters, role
 from pgveil.files.guessing.layout import even_width, is_matrix
-from pgveil.files.guessing.spellings import BUYER, ITEMS, KEY, NUMBER, is_named, kind
 from pgveil.files.header import TITLE_ROWS, is_unnamed, widest_row
 from pgveil.files.rows import Row, filled
 
+_COLUMNS = 500  # enough to judge a row by; a basket may be far wider
 _LIST = r"(item|product|article|sku|basket)s?(list|set|name|description)?\d*"
 
 
@@ -18,9 +18,8 @@ def has_row_numbers(rows: Sequence[Row]) -> bool:
     """Whether a header stands over row numbers that have no name, as R and pandas write it."""
     if not is_unnamed(rows[0][0]) or not (names := filled(rows[0][1:])):
         return False
-    return (
-        all(is_named(n, _LIST) for n in names) or not rows[1:] or rows[1][0].strip() in ("0", "1")
-    )
+    is_list = all(re.fullmatch(_LIST, letters(name)) for name in names)
+    return is_list or not rows[1:] or rows[1][0].strip() in ("0", "1")
 
 
 def matrix_header(rows: Sequence[Row]) -> int:
@@ -34,7 +33,7 @@ def matrix_header(rows: Sequence[Row]) -> int:
 def find_header(rows: Sequence[Row]) -> int | None:
     """The fullest row that is unlike those below it, above the first whose cells recur."""
     body = rows[(top := matrix_header(rows)) + 1 :]
-    if even_width(body) and is_matrix(columns_of(rows[top], body)):
+    if even_width(body) and is_matrix(columns_of(rows[top][:_COLUMNS], body)):
         return top
     counts = Counter(cell for row in set(map(tuple, rows)) for cell in set(filled(row)))
     sizes, found = [len(set(filled(row))) for row in rows[:TITLE_ROWS]], []
@@ -53,12 +52,13 @@ def _is_header(row: Row, body: Sequence[Row], is_fullest: bool) -> bool:
     if not set(map(kind, cells)).isdisjoint(map(kind, names)):
         return False
     if not names[1:]:  # a basket or a ticket may be on sale
-        return bool(cells) and is_named(names[0], *ITEMS, "transactions?(id)?")
-    if 2 * sum(is_named(name, KEY, BUYER, *ITEMS) for name in names) > len(names):
+        is_key = re.fullmatch("transactions?(id)?", letters(names[0]))
+        return bool(cells and (is_key or role(names[0]) in ITEMS))
+    if 2 * sum(role(name) in ("key", "buyer", *ITEMS) for name in names) > len(names):
         return bool(cells) or names == list(map(kind, names))
     if is_fullest and len(body) > 1 and _follows(*names[-2:]) and len(row) >= max(map(len, body)):
         return True
-    columns = [column for column in columns_of(row, body) if column.is_full]
+    columns = [column for column in columns_of(row[:_COLUMNS], body) if column.is_full]
     typed = any(c.share(NUMBER) > 0.8 or (c.is_code and kind(c.name) == c.name) for c in columns)
     sizes = [len(column.values) for column in columns] or [0]
     apart = sum(sizes) == len(cells) and max(sizes) <= len(body) / 2 and is_fullest

@@ -8,7 +8,7 @@ from pgveil.files.formats.grid import EmptyError
 from pgveil.files.formats.workbook import sheet_names
 from pgveil.files.guessing.first_load import JOINED, Watch
 from pgveil.files.guessing.guess import NO_COLUMNS, Guess, guess_file
-from pgveil.files.guessing.spellings import NULLS
+from pgveil.files.guessing.sample import NULLS
 from pgveil.files.preview import Reading, preview
 from pgveil.files.reader import read_settled
 from pgveil.job.source import Source

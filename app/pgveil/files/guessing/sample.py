@@ -7,10 +7,11 @@ from itertools import chain, islice, zip_longest
 
 from pgveil.files.formats.delimited import QuotingError
 from pgveil.files.formats.grid import open_grid
-from pgveil.files.guessing.spellings import NULLS
 from pgveil.files.rows import Chunk
 from pgveil.job.source import Source
 
+NULLS = frozenset(["nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "\\N", "NULL", "null", "None"])
+_QUOTED = re.compile('"([^"]*|.*")')  # the file does quote its cells
 _CELLS = 600_000
 
 
@@ -24,9 +25,7 @@ def read_sample(source: Source, whole: bool) -> tuple[Source, Chunk]:
         for other in (source.with_keys(quoting=quoting) for quoting in ("backslash", "none")):
             with suppress(QuotingError):
                 cells = chain.from_iterable(_read(other, whole).rows)
-                if not any(
-                    re.fullmatch('"([^"]*|.*")', c) for c in cells if other.quoting == "none"
-                ):
+                if other.quoting != "none" or not any(map(_QUOTED.fullmatch, cells)):
                     return read_sample(other, whole)
         raise
     blanked = sample.without_nulls((*NULLS, *source.ignore))
