@@ -131,6 +131,15 @@ def test_a_cell_may_not_spell_out_a_pattern_of_groups(job):
         assert "'stout;wipes'" in refusal.value.named
 
 
+def test_a_comma_in_a_new_row_of_spaces_does_not_disguise_an_item(job):
+    job.file("a.dat", "beer diapers\nsalt beer\n").hide(["beer", "diapers"]).run()
+    grow(job, "salt, pepper\n")
+    assert job.run().deletions == 1
+    grow(job, "beer, diapers\n")
+    with pytest.raises(InputError, match=r"an item of hide\.patterns\[0\] with a separator"):
+        job.run()
+
+
 def test_an_item_of_order_lines_is_never_a_basket(job):
     text = "id,sku\n1,salt\n1,pepper\n2,salt;pepper\n"
     job.file("a.csv", text, transaction="id", item="sku", layout="lines")

@@ -1,4 +1,4 @@
-"""A basket that is written unlike the others is read as one item, and so hides nothing."""
+"""A basket that is written unlike the others is read as other items, and so hides nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from itertools import chain
 from pgveil.dataset.items import Items
 from pgveil.errors import InputError
 from pgveil.files.marks import joint, pieces
-from pgveil.policy import Pattern
 from pgveil.sources.reading import Reading
 
 
@@ -19,24 +18,31 @@ def refuse_joined_patterns(items: Items) -> None:
     settled = Reading(source, items.dataset.job).settled
     if settled.resolved_layout != "baskets":
         return
-    for cell, pattern in _spelt_out(items, " " in (settled.separator, settled.item_separator)):
+    for cell, fault in _faults(items, " " in (settled.separator, settled.item_separator)):
         message = (
-            f"{source.file}: one cell joins items, all those of {pattern.label}, and would be "
-            "released as an item. Write its row like the others, or list the cell in source.ignore."
+            f"{source.file}: one cell {fault}, and would be released as an item. Write its row "
+            "like the others, or list the cell in source.ignore."
         )
         raise InputError(message, named=f"{message} The cell reads {cell[:80]!r}.")
 
 
-def _spelt_out(items: Items, spaces: bool) -> Iterator[tuple[str, Pattern]]:
+def _faults(items: Items, spaces: bool) -> Iterator[tuple[str, str]]:
     """A piece need not be on sale by itself, so `items.restrictive` would miss it."""
+    patterns = items.named.policy.patterns
     by_first_item = defaultdict(list)
-    for pattern in items.named.policy.patterns:
+    for pattern in patterns:
         if pattern.items[1:]:
             by_first_item[pattern.items[0]].append(pattern)
     seen: set[frozenset[int]] = set()
     for cell in sorted(filter(joint(spaces).search, items.on_sale)):
-        held = frozenset(chain(*items.membership.numbers(pieces(cell, spaces)).values()))
+        parts = pieces(cell, spaces)
+        held = frozenset(chain(*items.membership.numbers(parts).values()))
+        # Between spaces, the row `beer, diapers` has the item `beer,`.
+        if held and len(parts) == 1 and cell not in items.restrictive:
+            label = next(one.label for one in patterns if not held.isdisjoint(one.items))
+            yield cell, f"has an item of {label} with a separator beside it"
         if held not in seen:
             seen.add(held)
-            patterns = (pattern for number in sorted(held) for pattern in by_first_item[number])
-            yield from ((cell, pattern) for pattern in patterns if held.issuperset(pattern.items))
+            for pattern in chain.from_iterable(by_first_item[number] for number in sorted(held)):
+                if held.issuperset(pattern.items):
+                    yield cell, f"joins items, all those of {pattern.label}"

@@ -320,3 +320,9 @@ def test_answers_with_a_class_may_be_attributes_or_a_matrix(tmp_path):
         tmp_path, ["tax", "aid", "party"], list(itertools.product("yn", "yn", ["red", "blue"]))
     )
     assert rivals(path, "layout") == [("attributes", 8), ("onehot", 6)]
+
+
+def test_a_key_with_far_too_many_lines_loses_whatever_its_name(tmp_path):
+    rows = [(n // 200, n // 2, f"p{n % 7}") for n in range(600)]
+    source = only(write(tmp_path, as_text([("session_id", "order_id", "sku"), *rows]))).source
+    assert source.transaction == ("order_id",)
