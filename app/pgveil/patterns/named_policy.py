@@ -123,7 +123,7 @@ def read_policy(job: Job) -> NamedPolicy:
     if hide.file:
         from pgveil.files.rules.patterns import read_rules  # NumPy, which an idle night lacks
 
-        found = read_rules(hide.file, hide.encoding)
+        found = read_rules(hide.file, hide.encoding, attributes=job.source.layout == "attributes")
         listed, skipped = [*listed, *_from_file(found, hide, job)], found.skipped
     _check_count(len(listed))
     warning = f"hide.file has rules with an empty side, skipped: line {some(map(str, skipped))}."

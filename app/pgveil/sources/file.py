@@ -24,7 +24,6 @@ from pgveil.sources.folder import (
     save_files,
     survey,
 )
-from pgveil.sources.joined_patterns import refuse_joined_patterns
 from pgveil.sources.loader import Findings, OpenSource, Origin
 from pgveil.sources.reading import Reading
 from pgveil.sources.writer import Writer
@@ -110,9 +109,6 @@ class FileLoader:
                         reading = self._reading.read(one.path, self._job.release.columns, one.span)
                         lines = stack.enter_context(reading)
                 yield one, lines
-            if lines and (settled := self._reading.settled).layout == "baskets":
-                spaces = " " in (settled.separator, settled.item_separator)
-                refuse_joined_patterns(self._job, lines.items, spaces)
 
     def _maybe_empty(self, one: SourceFile) -> suppress:
         """A day without orders is no fault, nor is an end that has only gained blank lines."""

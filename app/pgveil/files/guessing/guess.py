@@ -8,23 +8,30 @@ from dataclasses import dataclass, replace
 from pgveil.files.formats.delimited import QuotingError
 from pgveil.files.formats.grid import has_schema
 from pgveil.files.guessing import layout
-from pgveil.files.guessing.columns import Column, columns_of, groups, named
+from pgveil.files.guessing.columns import ITEMS, Column, columns_of, groups, named
 from pgveil.files.guessing.header_row import find_header, title_lines
-from pgveil.files.guessing.roles import find_items, find_keys
+from pgveil.files.guessing.roles import Key, find_items, is_sure, line_keys, row_keys
 from pgveil.files.guessing.sample import read_sample
 from pgveil.files.guessing.settle import separated, settle_format, settlements
-from pgveil.files.guessing.spellings import BRACKETED, BUYER, ITEMS, KEY
 from pgveil.files.header import Header, find_names, is_unnamed
 from pgveil.files.rows import Chunk, Row, filled
 from pgveil.job.source import BRACKETS, Source
 
 Names = tuple[str, ...]
 
+NO_COLUMNS = (
+    "this is a table, but it is unclear which columns are the transaction and the item. "
+    "Name them with --transaction and --item."
+)
+_BRACKETED = r"\[[^][]*\]|\{[^{}]*\}|\('.*',?\)"
+_NO_KEY = "No column groups the lines as a transaction's key would, so there may be none."
+
 
 @dataclass(frozen=True)
 class Guess:
     source: Source
     unused: Names = ()  # the columns that are neither key nor item
+    doubt: str | None = None
 
 
 def guess_file(source: Source, *, whole: bool) -> list[Guess]:
@@ -44,7 +51,7 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     rows = sample.rows[: max(4, min(500, 20_000 // max([1, *map(len, sample.rows[:500])])))]
     if source.format == "spmf" or not rows:
         return [Guess(source)]
-    if all(re.fullmatch(BRACKETED, ",".join(filled(row))) for row in rows):
+    if all(re.fullmatch(_BRACKETED, ",".join(filled(row))) for row in rows):
         whole_rows = source.with_keys(separator=source.separator and "\t", layout="baskets")
         return [Guess(whole_rows.with_keys(item_separator=BRACKETS))]
     table, bare, names, start = _top(source, sample, rows)
@@ -52,11 +59,18 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     if not rows or not (columns := columns_of(names, rows)):
         return [Guess(bare)]
     may_be_matrix = not (source.item or table.header) and layout.even_width(rows)
+    is_nominal = may_be_matrix and not source.transaction and layout.are_attributes(columns)
+    attributes = [Guess(table.with_keys(layout="attributes"))] * bool(is_nominal)
+    declared = attributes if source.format == "arff" else []
     if source.layout == "onehot" or (may_be_matrix and layout.is_matrix(columns)):
         matrix = table.with_keys(layout="onehot")
-        return _keyed(matrix, matrix, layout.matrix_fields(columns_of(names, body.rows)))
+        rivals = layout.matrix_fields(columns_of(names, body.rows))
+        return declared + [guess for fields in rivals for guess in _keyed(matrix, matrix, fields)]
     fields = None if source.item else layout.basket_fields(columns, rows, not table.header)
-    return guess_table(table, names, body) if fields is None else _keyed(table, bare, fields)
+    if declared or fields is not None:
+        return declared or _keyed(table, bare, fields or ())
+    found = guess_table(table, names, body)
+    return attributes + found if all(guess.doubt for guess in found) else found
 
 
 def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
@@ -79,7 +93,7 @@ def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, So
 def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]:
     """A basket a row. Rows that share an id may be one basket or several."""
     found = []
-    for key in [table.transaction] if table.transaction else _row_keys(fields):
+    for key in [table.transaction] if table.transaction else map(_names, row_keys(fields)):
         unused = [field for field in fields if field.name.casefold() not in map(str.casefold, key)]
         one = table.with_keys(transaction=key) if key else bare
         if table.layout == "onehot":
@@ -90,15 +104,6 @@ def _keyed(table: Source, bare: Source, fields: Sequence[Column]) -> list[Guess]
     return found
 
 
-def _row_keys(fields: Sequence[Column]) -> list[Names]:
-    full = [column for column in fields if column.is_full and not column.is_measure]
-    ids = [c for c in full if c.number < 3 and (c.is_unique or (c.is_code and not c.is_count))]
-    ids = named(full, KEY) or ids
-    if ids and ids[0].is_unique:
-        return [_names(ids[:1])]
-    return [(), _names(ids[:1])] if ids and not named(ids, BUYER) else [()]
-
-
 def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess]:
     """Order lines, or baskets that are packed into one column."""
     columns = columns_of(names, body.rows)
@@ -107,18 +112,19 @@ def guess_table(source: Source, names: Sequence[str], body: Chunk) -> list[Guess
     item = [given.pop()] if source.item else []
     others = [column for column in columns if column not in item]
     lists = [c for c in item or named(columns, *ITEMS) or columns if layout.are_lists(c, 1)]
-    key = given or (named(others, KEY) or [c for c in others if c.is_code and c not in lists])[:1]
+    key = given or (named(others, "key") or [c for c in others if c.is_code and c not in lists])[:1]
 
-    def guess(kind: str, key: Names, item: Column) -> Guess:
-        unused = [c for c in columns if c is not item and c not in given and c.name not in key]
-        one = source.with_keys(transaction=source.transaction or key, item=source.item or item.name)
-        return Guess(one.with_keys(layout=kind), _names(unused))
+    def guess(kind: str, key: Key, item: Column) -> Guess:
+        one = source.with_keys(transaction=source.transaction or _names(key), layout=kind)
+        unused = _names([column for column in columns if column not in (*key, item)])
+        doubt = None if given or kind == "baskets" or is_sure(key, item, others) else _NO_KEY
+        return Guess(one.with_keys(item=source.item or item.name), unused, doubt)
 
     if lists and source.file and (not key or groups(*key) >= 0.9 * len(body.rows)):
-        ids = [()] if given else _row_keys([column for column in others if column not in lists])
-        return [guess("baskets", one, column) for one in ids for column in lists]
-    keys = [given] if given else find_keys(others)
-    return [guess("lines", _names(k), c) for k in keys for c in item or find_items(k, columns)]
+        keys = [given] if given else row_keys([c for c in others if c not in lists])
+        return [guess("baskets", one, column) for one in keys for column in lists]
+    keys = [given] if given else line_keys(others)
+    return [guess("lines", one, c) for one in keys for c in item or find_items(one, columns)]
 
 
 def _names(columns: Sequence[Column]) -> Names:
