@@ -177,3 +177,10 @@ def test_a_rule_with_an_empty_side_deletes_nothing(job):
     done = job.command("run", "--json")
     assert json.loads(done.stdout)["deletions"] == 1
     assert "empty side, which are skipped: line 2." in done.stderr
+
+
+def test_wekas_rule_is_hidden_in_a_table_of_attributes(job):
+    (job.folder / "rules.txt").write_text("1. sky=sun 1 ==> wind=TRUE 1    <conf:(1)>\n")
+    job.file("a.csv", "sky,wind\nsun,TRUE\nfog,TRUE\n", layout="attributes")
+    job.set(hide={"below": 1, "file": "rules.txt"}, sensitivity={"sky=sun": 0}).run()
+    assert job.release() == {1: {"sky=sun"}, 2: {"sky=fog", "wind=TRUE"}}

@@ -70,7 +70,7 @@ def _guess(source: Source, sample: Chunk) -> list[Guess]:
     if declared or fields is not None:
         return declared or _keyed(table, bare, fields or ())
     found = guess_table(table, names, body)
-    return attributes + found if all(guess.doubt for guess in found) else found
+    return attributes + found[:1] if attributes and all(one.doubt for one in found) else found
 
 
 def _top(source: Source, sample: Chunk, rows: Sequence[Row]) -> tuple[Source, Source, Names, int]:
