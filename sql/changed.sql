@@ -6,10 +6,11 @@ SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
 -- name: recent
 -- On the user's search path. A line without a value could have been written at any time.
 -- The planner expects as many keys as lines, and would read the whole table. For a limit that it
--- cannot see, it expects a tenth.
+-- cannot see, it expects a tenth. OFFSET 0 keeps it from walking the key's index to get them sorted.
 (SELECT s.* FROM {source_lines} AS s
- JOIN (SELECT DISTINCT {columns} FROM {source_lines} AS c
-       WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL
+ JOIN (SELECT DISTINCT {columns}
+       FROM (SELECT {columns} FROM {source_lines} AS c
+             WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL OFFSET 0) AS c
        LIMIT (SELECT NULL::pg_catalog.int8)) AS c ON {conditions});
 
 -- name: note_keys

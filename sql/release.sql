@@ -72,7 +72,7 @@ ANALYZE {tmp.differing};
 
 -- name: delete_difference
 DELETE FROM {release} r USING {tmp.differing} d
-WHERE {d.key = r.key} AND d.item {item_equals} r.item;
+WHERE was_there AND {d.key = r.key} AND d.item {item_equals} r.item;
 
 -- name: insert_difference
 INSERT INTO {release} ({key}, item{and_values})

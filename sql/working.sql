@@ -28,29 +28,36 @@ DELETE FROM {item_transactions};
 DELETE FROM {victims};
 
 -- name: take_out_occurrences
+-- Here and below, any join but a nested loop would read the whole history.
 SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_mergejoin = off;
 WITH taken AS (
     DELETE FROM {pattern_transactions} p USING {tmp.joining} j WHERE {j.key = p.key}
     RETURNING pattern, in_source)
 SELECT pattern, count(*) FROM taken WHERE in_source GROUP BY pattern;
 RESET enable_hashjoin;
+RESET enable_mergejoin;
 
 -- name: take_out_lookups
 SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_mergejoin = off;
 DELETE FROM {item_transactions} i USING {tmp.joining} j WHERE {j.key = i.key};
 WITH taken AS (
     DELETE FROM {sensitive_transactions} s USING {tmp.joining} j WHERE {j.key = s.key}
     RETURNING useful_deletions)
 SELECT coalesce(sum(useful_deletions), 0) FROM taken;
 RESET enable_hashjoin;
+RESET enable_mergejoin;
 
 -- name: take_out_victims
 SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_mergejoin = off;
 WITH taken AS (
     DELETE FROM {victims} v USING {tmp.joining} j WHERE {j.key = v.key} RETURNING v.*)
 SELECT name, count(*), sum(lines)::bigint{and_sums}
 FROM taken JOIN {items} USING (item_id) GROUP BY name;
 RESET enable_hashjoin;
+RESET enable_mergejoin;
 
 -- name: keep_victims
 -- Returns the totals of each item, as take_out_victims does.
