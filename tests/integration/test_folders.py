@@ -3,13 +3,14 @@
 import os
 import random
 import time
+import tomllib
 
 import pytest
 
 import pgveil
 from pgveil import InputError
 from pgveil.files.formats import delimited, grid
-from support.jobs import SECRET, support
+from support.jobs import SECRET, command, support
 
 HEADER = "id,item,note\n"
 SOURCE = {"file": "orders/*.csv", "transaction": "id", "item": "item"}
@@ -157,3 +158,12 @@ def test_any_edits_give_what_the_files_say(folder, seed):
         expected = [(key, item, note or None) for key, item, note in said if item != "diapers"]
         assert folder.rows == sorted(expected, key=str)
         assert support(folder.job.release(), SECRET) == 0
+
+
+def test_init_writes_a_job_for_the_whole_folder(folder):
+    job = folder.write("00.csv", "").write("02.csv", "id,item\n3,gin\n").job
+    done = command("init", "orders/*.csv", "--transaction", "id", cwd=job.folder)
+    source = tomllib.loads((job.folder / "orders.toml").read_text())["source"]
+    assert "01.csv" in done.stdout + done.stderr
+    job.set(source=source)
+    assert folder.run().transactions == 3

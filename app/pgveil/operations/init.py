@@ -82,7 +82,10 @@ def init(
     choose: Chooser | None = None,
 ) -> Initialized:
     is_file = Path(source).is_file() or _FILE_NAME.search(source)
+    files = Source.model_construct(file=Path(source).absolute())
+    is_folder = is_file and files.is_folder
     stem = Path(source).name.split(".")[0] if is_file else source.split(".")[-1]
+    stem = files.path.parent.name if is_folder else stem
     name = re.sub(r"[^a-z0-9]+", "_", stem.lower()).strip("_")[:63] or "job"
     output = output or Path(f"{name}.toml")
     if sheet is not None and not is_workbook(Path(source)):
@@ -90,7 +93,8 @@ def init(
     given = Source.model_construct(sheet=sheet, transaction=tuple(transaction), item=item)
     used = None
     if is_file:
-        readings = file_readings(given.with_keys(file=Path(source).absolute(), encoding=encoding))
+        largest = max(files.paths(), key=os.path.getsize) if is_folder else files.path
+        readings = file_readings(given.with_keys(file=largest, encoding=encoding))
     else:
         readings, used = table_readings(given.with_keys(table=source), database)
     chosen = _chosen(source, readings, reading, choose)
@@ -99,7 +103,10 @@ def init(
         keys["file"] = os.path.relpath(Path(source).resolve(), output.resolve().parent)
     layout = chosen.source.resolved_layout
     _write(output, name, keys, LAYOUT_NAMES[layout], chosen.unused if layout == "lines" else ())
-    return Initialized(output, used, keys, chosen.preview, _notes(chosen))
+    notes = (
+        [f"This reading is of the largest file, {chosen.source.path.name}."] if is_folder else []
+    )
+    return Initialized(output, used, keys, chosen.preview, notes + _notes(chosen))
 
 
 def _chosen(
