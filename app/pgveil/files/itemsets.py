@@ -1,4 +1,4 @@
-"""An itemset between brackets, as JSON, Python or R prints it. Parsed, never evaluated."""
+"""An itemset between brackets, as JSON, Python, NumPy or R prints it. Parsed, never evaluated."""
 
 import ast
 import json
@@ -10,6 +10,8 @@ from pgveil.files.rows import cell_text, filled
 _BRACKETED = re.compile(r"(?:frozenset|set)\(.*\)|\{.*\}|\[.*\]|\(.*\)", re.DOTALL)
 _BRACES = re.compile(r"frozenset\(\{(.*)\}\)|\{(.*)\}", re.DOTALL)
 _ARULES = re.compile(r"\{(?!['\"]|np\.).*\}", re.DOTALL)
+_ELEMENT = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[1-9]\d*+|0""")
+_NUMPY = re.compile(rf"\[\s*+(?:(?:{_ELEMENT.pattern})\s++)+(?:{_ELEMENT.pattern})\s*+\]")
 _WRAPPER = re.compile(r"frozenset|set|(np|numpy)\.(str_|u?int\d*|float\d*)")
 
 
@@ -18,6 +20,8 @@ def parse_itemset(text: str) -> list[str] | None:
     text = text.strip()
     if not _BRACKETED.fullmatch(text):
         return None
+    if _NUMPY.fullmatch(text):  # without its commas, Python would join the strings
+        text = f"[{','.join(_ELEMENT.findall(text))}]"
     # arules does not quote, so its {007,1e3} must not be read as Python's numbers.
     if not _ARULES.fullmatch(text):
         for parse in (_json, _python):

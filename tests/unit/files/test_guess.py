@@ -42,6 +42,7 @@ def as_text(rows, separator=","):
         ("Item 1;Item 2;Item 3\nmilk;tea;\njam;;\ntea;;\njam;tea;milk\n", PLAIN),
         ("items\nmilk tea\njam\ntea\njam tea milk\n", PLAIN),
         ("@ITEM=1=milk\n@ITEM=2=tea\n@ITEM=3=jam\n1 2\n3\n2\n3 2 1\n", PLAIN),
+        ("['milk' 'tea']\n['jam']\n['tea']\n['jam' 'tea' 'milk']\n", PLAIN),
         ("['milk', 'tea']\n['jam']\n['tea']\n['jam', 'tea', 'milk']\n", PLAIN),
         ("[milk, tea]\n[jam]\n[tea]\n[jam, tea, milk]\n", PLAIN),
         ("milk,tea,nan\njam,nan,nan\ntea,nan,nan\njam,tea,milk\n", PLAIN),
@@ -150,6 +151,21 @@ def test_columns_are_judged_by_their_values(tmp_path, seed, restart, named):
     assert {*reading.unused} == {names[c] for c in columns if c not in (*key, "product")}
 
 
+@pytest.mark.parametrize("name", ["ship_date", "warehouse"])
+@pytest.mark.parametrize("share", [0.25, 0.5])
+def test_an_order_that_is_shipped_in_parts_is_not_split_in_silence(tmp_path, name, share):
+    draw, rows = random.Random(1), []
+    for order in range(200):
+        for product in draw.sample(range(30), 4):
+            is_late = draw.random() < share
+            day = f"2026-05-{1 + order // 10 + 2 * is_late:02}"
+            rows.append(
+                (1000 + order, day if name == "ship_date" else "NS"[is_late], f"p{product}")
+            )
+    table = [("order_id", name, "product"), *sorted(rows, key=lambda row: row[1])]
+    assert rivals(write(tmp_path, as_text(table)), "transaction")[0] == (("order_id",), 200)
+
+
 def test_a_restart_is_seen_far_down_a_large_file(tmp_path):
     lines = (
         f"{order},2026-05-0{day},p{(order + place) % 50},1\n"
@@ -157,11 +173,8 @@ def test_a_restart_is_seen_far_down_a_large_file(tmp_path):
         for order in range(60_000)
         for place in range(3)
     )
-    reading = only(write(tmp_path, "receipt,day,sku,n\n" + "".join(lines)))
-    assert (reading.source.transaction, reading.preview.transactions) == (
-        ("receipt", "day"),
-        120_000,
-    )
+    found = rivals(write(tmp_path, "receipt,day,sku,n\n" + "".join(lines)), "transaction")
+    assert found == [(("receipt",), 60_000), (("receipt", "day"), 120_000)]
 
 
 def test_a_buyer_and_a_day_are_a_key_in_any_order(tmp_path):

@@ -1,5 +1,6 @@
 """Which columns are the key and the item. A name only breaks the data's ties."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
@@ -23,13 +24,21 @@ def line_keys(columns: Sequence[Column]) -> list[Key]:
     found: list[Key] = []
     for base in _likeliest(columns):
         key = _completed(base, columns)
-        added = groups(*key) - groups(base)
-        is_common = is_grouped(*key) or 2 * added > groups(base)
-        restarts = is_common and 2 * (runs(*key) - runs(base)) < added
-        for one in [key] if restarts or base.role == "buyer" else [[base], key]:
+        for one in [key] if base.role == "buyer" or _restarts(*key) else [[base], key]:
             if not any(groups(*one, *other) == groups(*one) == groups(*other) for other in found):
                 found.append(one)
     return found
+
+
+def _restarts(base: Column, *added: Column) -> bool:
+    """Whether numbers start again each day or in each outlet. Splitting an order that is only
+    shipped in parts would let its pattern through, so anything less is a question."""
+    key = [base, *added]
+    uses = Counter(row[0] for row in set(zip(*(c.cells for c in key), strict=True)))
+    more = uses.total() - len(uses)
+    is_common = 2 * more > len(uses) and 2 * max(uses.values()) > groups(*added)
+    are_apart = 2 * (runs(*key) - runs(base)) < more
+    return is_common and are_apart and any(c.is_date or c.role == "outlet" for c in added)
 
 
 def _likeliest(columns: Sequence[Column]) -> list[Column]:
