@@ -60,3 +60,13 @@ ANALYZE {tmp.read};
 -- How many of the transactions there are, and how many are in several files.
 SELECT count(*), count(*) FILTER (WHERE spans)
 FROM (SELECT min(file_id) < max(file_id) AS spans FROM {table} AS f GROUP BY {key}) AS transactions;
+
+-- name: respelt
+CASE WHEN right({column}, 2) = '.0' THEN left({column}, -2) ELSE {column} || '.0' END;
+
+-- name: float_key
+-- A whole number that the files also have in its other spelling.
+SELECT {column} FROM {table} AS k
+WHERE CASE WHEN %(is_part)s OR right({column}, 2) = '.0' THEN {column} ~ '^[0-9]+([.]0)?$' END
+  AND EXISTS (SELECT FROM {file_lines} WHERE ({key}) = ({columns}) OFFSET 0)
+LIMIT 1;

@@ -161,9 +161,19 @@ def test_any_edits_give_what_the_files_say(folder, seed):
 
 
 def test_init_writes_a_job_for_the_whole_folder(folder):
-    job = folder.write("00.csv", "").write("02.csv", "id,item\n3,gin\n").job
+    job = folder.write("00.csv", "").write("02.csv", HEADER + "3,gin,\n").job
     done = command("init", "orders/*.csv", "--transaction", "id", cwd=job.folder)
     source = tomllib.loads((job.folder / "orders.toml").read_text())["source"]
     assert "01.csv" in done.stdout + done.stderr
     job.set(source=source)
     assert folder.run().transactions == 3
+
+
+@pytest.mark.parametrize("keys", [("9", "9.0"), ("9.0", "9")])
+@pytest.mark.parametrize("at_once", [False, True])
+def test_an_order_is_not_split_by_a_key_that_became_a_float(folder, keys, at_once):
+    folder.write("02.csv", f"{HEADER}{keys[0]},beer,\n")
+    if not at_once:
+        folder.run()
+    with pytest.raises(InputError, match=r"with and without \.0"):
+        folder.write("03.csv", f"{HEADER}{keys[1]},diapers,\n").run()

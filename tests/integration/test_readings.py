@@ -110,6 +110,24 @@ def test_a_cell_that_spells_out_a_pattern_is_never_released(job, row):
     assert job.release() == before
 
 
+@pytest.mark.parametrize(
+    "row", ["['beer', 'diapers']", "'beer','diapers'", "2 x beer,diapers", "beer,diapers x2"]
+)
+def test_quotes_brackets_and_quantities_do_not_disguise_an_item(job, row):
+    job.file("a.csv", BASKETS, layout="baskets").hide(["beer", "diapers"]).run()
+    before = job.release()
+    grow(job, f"{row}\n")
+    with pytest.raises(InputError, match=r"has an item of hide\.patterns\[0\]"):
+        job.run()
+    assert job.release() == before
+
+
+def test_an_item_with_its_quantity_can_be_declared_the_same(job):
+    job.file("a.csv", f"{BASKETS}2 x beer,diapers\n", layout="baskets").hide(["beer", "diapers"])
+    job.set(hide=job.keys["hide"] | {"same": [["beer", "2 x beer"]]}).run()
+    assert len(job.release()[4]) == 1
+
+
 def test_a_pattern_that_is_added_later_may_not_be_spelt_out_either(job):
     job.file("a.csv", f"{BASKETS}salt;pepper\n", layout="baskets").hide(["beer", "diapers"]).run()
     before = job.release()

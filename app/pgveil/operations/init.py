@@ -132,7 +132,8 @@ def _question(readings: Sequence[Reading]) -> tuple[str, list[str]]:
     shown = keys or [key for key in ("transaction", "item") if getattr(readings[0].source, key)]
     lines = []
     for one in readings:
-        settings = [f"{key} = {_toml(getattr(one.source, key) or '')}" for key in shown]
+        values = {key: getattr(one.source, key) for key in shown}
+        settings = [f"{key} = {_toml('' if v is None else v)}" for key, v in values.items()]
         lines.append(f"{', '.join(settings) or 'As it stands'}: {one.preview.counts}")
     unclear = f"It is unclear {_QUESTIONS[keys[0]]}." if keys else ""
     return f"{readings[0].doubt or ''} {unclear}".strip(), lines
@@ -158,7 +159,10 @@ def _notes(reading: Reading) -> list[str]:
     if source.null:
         notes.append(f"Cells that are read as empty: {', '.join(source.null)}.")
     if seen.skipped_rows:
-        notes.append(f"{seen.skipped_rows:,} lines have no key or no item, and are left out.")
+        notes.append(
+            f"{seen.skipped_rows:,} lines have no key or no item, and are left out. If only an "
+            "order's first line has its key, fill the key down in the file."
+        )
     if seen.rows == seen.transactions > 0:
         notes.append(
             "No transaction has two items, so there is no pattern to find. Check the keys."

@@ -1,5 +1,6 @@
 """A basket that is written unlike the others is read as other items, and so hides nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -8,6 +9,8 @@ from pgveil.dataset.items import Items
 from pgveil.errors import InputError
 from pgveil.files.marks import joint, pieces
 from pgveil.sources.reading import Reading
+
+_TRIMMINGS = re.compile(r"""^(?:[\[{('"]|\d+ ?[x×] )+|(?:[\]})'"]{1,4}| [x×] ?\d+)$""")
 
 
 def refuse_joined_patterns(items: Items) -> None:
@@ -21,7 +24,7 @@ def refuse_joined_patterns(items: Items) -> None:
     for cell, fault in _faults(items, " " in (settled.separator, settled.item_separator)):
         message = (
             f"{source.file}: one cell {fault}, and would be released as an item. Write its row "
-            "like the others, or list the cell in source.ignore."
+            "like the others, or list the cell in hide.same or source.ignore."
         )
         raise InputError(message, named=f"{message} The cell reads {cell[:80]!r}.")
 
@@ -34,13 +37,18 @@ def _faults(items: Items, spaces: bool) -> Iterator[tuple[str, str]]:
         if pattern.items[1:]:
             by_first_item[pattern.items[0]].append(pattern)
     seen: set[frozenset[int]] = set()
-    for cell in sorted(filter(joint(spaces).search, items.on_sale)):
+    is_odd = re.compile(f"{joint(spaces).pattern}|{_TRIMMINGS.pattern}").search
+    for cell in sorted(filter(is_odd, items.on_sale)):
         parts = pieces(cell, spaces)
-        held = frozenset(chain(*items.membership.numbers(parts).values()))
-        # Between spaces, the row `beer, diapers` has the item `beer,`.
+        names = parts | {_TRIMMINGS.sub("", part) for part in parts}
+        held = frozenset(chain(*items.membership.numbers(names).values()))
+        # Such as `beer,` between spaces, `['beer'` between commas, or `2 x beer`.
         if held and len(parts) == 1 and cell not in items.restrictive:
             label = next(one.label for one in patterns if not held.isdisjoint(one.items))
-            yield cell, f"has an item of {label} with a separator beside it"
+            yield (
+                cell,
+                f"has an item of {label} with a separator, quote, bracket or quantity beside it",
+            )
         if held not in seen:
             seen.add(held)
             for pattern in chain.from_iterable(by_first_item[number] for number in sorted(held)):

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import pairwise
 
+from psycopg.sql import SQL, Composable
+
+from pgveil.database.statements import listed
+from pgveil.errors import InputError
 from pgveil.files.lines import Lines
 from pgveil.mining.arrays import offsets
 from pgveil.progress import Clock
@@ -47,6 +51,7 @@ class KeyedFiles:
         if self._is_part:
             dataset.execute("files.analyze_read")
         table = dataset.field("file_lines" + " of tmp.read" * self._is_part)
+        self._refuse_float_keys(table)
         load_lines(self._writer, dataset.compose("files.lines", table=table), is_part=self._is_part)
         every, spanning = dataset.row("files.spanning", table=table) if files > 1 else (0, 0)
         warning = (
@@ -55,6 +60,21 @@ class KeyedFiles:
             "their lines count twice."
         )
         return [warning] * (spanning > max(_MANY_SPAN, every / 2))
+
+    def _refuse_float_keys(self, table: Composable) -> None:
+        """An order under two spellings of its key would be two, and its pattern not be seen."""
+        dataset = self._dataset
+        key = [SQL("k.") + name for name, _ in dataset.shape.stored_keys]
+        for column in key:
+            respelt = dataset.compose("files.respelt", column=column)
+            other = listed(respelt if one is column else one for one in key)
+            fields = {"table": table, "column": column, "columns": other}
+            for (cell,) in dataset.execute("files.float_key", {"is_part": self._is_part}, **fields):
+                message = (
+                    "source.transaction: a key is written both with and without .0, as pandas does "
+                    "once a column has an empty cell. Write it one way throughout."
+                )
+                raise InputError(message, named=f"{message} It reads {cell!r}.")
 
 
 def _as_text(lines: Lines, file: int, position: int) -> Iterator[tuple[int, bytes]]:

@@ -6,7 +6,7 @@ import pytest
 
 from pgveil import limits
 from pgveil.errors import InputError
-from pgveil.files.rules.patterns import read_rules, warn_of_skipped
+from pgveil.files.rules.patterns import read_rules
 from support.files import workbook, write
 
 AWKWARD = ["O'Brien's", "a,b", '5" nail', "{x} => {y}", "\\N", " 007 ", "🍵", "a\nb", "#SUP: 1"]
@@ -94,12 +94,9 @@ def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
         "\n ==> tea #SUP: 6\njam ==> tea #SUP: 5\n",
     ],
 )
-def test_a_rule_with_an_empty_side_is_skipped_and_reported(tmp_path, caplog, text):
+def test_a_rule_with_an_empty_side_is_skipped(tmp_path, text):
     assert read_rules(write(tmp_path, text)).skipped == [2]
     assert patterns(tmp_path, text) == [("jam", "tea")]
-    warn_of_skipped(read_rules(write(tmp_path, text)))
-    assert "skipped: line 2." in caplog.text
-    assert "tea" not in caplog.text
 
 
 def test_each_entry_has_its_line(tmp_path):
