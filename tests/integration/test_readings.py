@@ -194,7 +194,7 @@ def test_a_rule_with_an_empty_side_deletes_nothing(job):
     job.file("a.csv", BASKETS).set(hide={"below": 1, "file": "rules.csv"}, sensitivity=None)
     done = job.command("run", "--json")
     assert json.loads(done.stdout)["deletions"] == 1
-    assert "empty side, which are skipped: line 2." in done.stderr
+    assert "empty side, skipped: line 2." in done.stderr
 
 
 def test_wekas_rule_is_hidden_in_a_table_of_attributes(job):
