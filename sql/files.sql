@@ -68,5 +68,6 @@ CASE WHEN right({column}, 2) = '.0' THEN left({column}, -2) ELSE {column} || '.0
 -- A whole number that the files also have in its other spelling.
 SELECT {column} FROM {table} AS k
 WHERE CASE WHEN %(is_part)s OR right({column}, 2) = '.0' THEN {column} ~ '^[0-9]+([.]0)?$' END
-  AND EXISTS (SELECT FROM {file_lines} WHERE ({key}) = ({columns}) OFFSET 0)
+  AND EXISTS (SELECT FROM (SELECT {columns}) AS r ({key})
+              JOIN {file_lines} f ON {f.key = r.key} OFFSET 0)
 LIMIT 1;
