@@ -98,12 +98,10 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     previous = None if review.start_over else previous_release(review.loaded)
     views = review.views()
     granted_by_hand = {view.name: view.granted_by_hand() for view in views}
+    edited = [view.full_name() for view in views if view.is_edited()]
     summary.warnings += [
-        f"Someone had changed or dropped the view {view.full_name()}. It is restored."
-        for view in views
-        if view.is_edited()
+        f"Someone had changed or dropped the view {name}. It is restored." for name in edited
     ]
-    was_edited = any(view.is_edited() for view in views)
     summary.warnings += review.warnings
     summary.holds = review.holds_of_job(claim=True)
     rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
@@ -119,7 +117,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
         summary.outcome, views = "unchanged", views_of(dataset)
     else:
         log = ChangeLog(
-            record.id, previous and replace(previous, edited=previous.edited or was_edited)
+            record.id, previous and replace(previous, edited=previous.edited or bool(edited))
         )
         views = _publish(
             review, previous and last_release(dataset.job), summary, record, approve, log
