@@ -95,6 +95,11 @@ class Dataset(Statements):
     def has(self, *relations: str) -> bool:
         return all(self.value("job.has", {"name": self.table(r).as_string()}) for r in relations)
 
+    def create_derived_tables(self) -> None:
+        """Those that start empty beside a loaded source, and that later loads and runs fill."""
+        for statement in ("files.create", "waiting.create", "lookup.create", "recount.create"):
+            self.execute(statement)
+
     def drop(self, prefix: str, *, exactly: bool = False) -> None:
         """Drop those of the job's tables and views whose names start with a prefix."""
         found = self.execute("job.relations", {"prefix": self._prefix + prefix}).fetchall()

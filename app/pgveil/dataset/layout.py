@@ -29,8 +29,7 @@ def _to_layout_2(dataset: Dataset) -> None:
     if last and source and source.shape == last.shape:
         _rename_columns(dataset, "lines", last.shape)
         job.update(sources, shape=dataset.shape)
-        for statement in ("files.create", "waiting.create", "lookup.create", "recount.create"):
-            dataset.execute(statement)
+        dataset.create_derived_tables()
         if last.shape.positional and source.digest == last.source_digest:
             # It is not on record whether the file's last line was whole.
             job.update(releases, unfinished_digest=dataset.value("load.last_digest"))

@@ -82,15 +82,9 @@ class Writer:
                 dataset.execute("load.add_foreign_key_of_lines")
 
     def _recreate(self) -> None:
-        for statement in (
-            "load.drop",
-            "load.create",
-            "files.create",
-            "waiting.create",
-            "lookup.create",
-            "recount.create",
-        ):
-            self.dataset.execute(statement)
+        self.dataset.execute("load.drop")
+        self.dataset.execute("load.create")
+        self.dataset.create_derived_tables()
         if self.dataset.shape.columns:
             self.dataset.execute("load.create_lines")
 
