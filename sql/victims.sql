@@ -82,12 +82,14 @@ ANALYZE {tmp.victims};
 -- name: add_elsewhere
 -- Victims of "chance" in new transactions that hold no pattern: every spelling of every member.
 INSERT INTO {tmp.victims}
-SELECT DISTINCT {n.key}, item_id, false, true
-FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
-JOIN {fragment.numbered} AS n USING (number)
-CROSS JOIN LATERAL (SELECT item_id FROM {transaction_items} t WHERE {t.key = n.key} OFFSET 0) AS t
-JOIN {restrictive} r USING (item_id, item)
-WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = n.key} AND v.item_id = r.item_id);
+SELECT DISTINCT {t.key}, item_id, false, true
+FROM (SELECT {t.key}, item_id, item
+      FROM (SELECT {key}, item
+            FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
+            JOIN {fragment.numbered} AS n USING (number) OFFSET 0) AS n,
+      LATERAL (SELECT * FROM {transaction_items} t WHERE {t.key = n.key} OFFSET 0) AS t OFFSET 0) AS t
+JOIN {restrictive} USING (item_id, item)
+WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key} AND v.item_id = t.item_id);
 ANALYZE {tmp.victims};
 
 -- name: new_by_item

@@ -60,17 +60,16 @@ class Contrast:
         return replace(self, low=low, high=high)
 
     def sums(self, rows: Mask | bool = True) -> Floats:
-        return np.bincount(self.cuts, self.values * rows, len(self.sizes)).astype(np.float64)
+        return self._by_cut(self.values * rows)
 
     def expected(self, rows: Mask) -> Floats:
         """For a contrast `between` two sets: how many of the rows chance would put in both."""
         shares = np.ceil(self.values) - self.values
-        seen = np.bincount(self.cuts, shares * rows, len(self.sizes)).astype(np.float64)
-        return seen + self.unseen.expected
+        return self._by_cut(shares * rows) + self.unseen.expected
 
     def noise(self, rows: Mask | bool = True, *, alone: bool = False) -> Floats:
         """The standard deviation of each sum, if these rows, or these alone, were random."""
-        counts = np.bincount(self.cuts[rows].ravel(), minlength=len(self.sizes))
+        counts = self._by_cut(np.broadcast_to(rows, self.cuts.shape))
         counts = counts if alone else counts + self.unseen.rows
         variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
         noise: Floats = np.sqrt(variance.clip(1e-9))
@@ -100,3 +99,9 @@ class Contrast:
             return float(beyond[0] > 1e-6) * TOLERANCE
         rounding = 1.0 if len(self.sizes) > 1 else 0.1
         return max(0.0, float(((beyond - rounding) / self.noise(kept).clip(0.5)).max()) - TOLERANCE)
+
+    def _by_cut(self, values: Floats | Mask) -> Floats:
+        """Most contrasts have one cut, for which a plain sum is many times quicker."""
+        if len(self.sizes) == 1:
+            return np.array([values.sum()], np.float64)
+        return np.bincount(self.cuts, values, len(self.sizes)).astype(np.float64)

@@ -83,20 +83,17 @@ def _solve(
     """How much of each row stays, and each constraint's price. Two more variables soften each."""
     places, values = constraints.places[variables], constraints.values[variables]
     used, count = (places >= 0) & (np.abs(values) > 1e-8), len(constraints.lower)
-    model = highspy.HighsLp()
-    model.num_col_, model.num_row_ = len(variables) + 2 * count, count
-    model.col_cost_ = np.concatenate([-worth[variables], np.tile(constraints.penalties, 2)])
-    model.col_lower_ = np.zeros(model.num_col_)
-    model.col_upper_ = np.concatenate([np.ones(len(variables)), np.full(2 * count, np.inf)])
-    model.row_lower_ = (constraints.lower - settled) * scale
-    model.row_upper_ = (constraints.upper - settled) * scale
-    model.a_matrix_.start_ = offsets(np.append(used.sum(axis=1), np.ones(2 * count, int))).tolist()
-    model.a_matrix_.index_ = np.append(places[used], np.tile(np.arange(count), 2)).tolist()
-    model.a_matrix_.value_ = np.append(values[used], np.repeat([1.0, -1.0], count))
-    solver = highspy.Highs()
+    solver, none = highspy.Highs(), np.empty(0, np.int32)
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("presolve", "off")
-    solver.passModel(model)
+    limits = ((bound - settled) * scale for bound in (constraints.lower, constraints.upper))
+    solver.addRows(count, *limits, 0, none, none, none)
+    costs = np.concatenate([-worth[variables], np.tile(constraints.penalties, 2)])
+    most = np.concatenate([np.ones(len(variables)), np.full(2 * count, np.inf)])
+    starts = offsets(np.append(used.sum(axis=1), np.ones(2 * count, int)))
+    rows = np.append(places[used], np.tile(np.arange(count), 2))
+    entries = np.append(values[used], np.repeat([1.0, -1.0], count))
+    solver.addCols(len(costs), costs, np.zeros(len(costs)), most, len(rows), starts, rows, entries)
     dives = DIVES if scale == 1 else 0
     for _ in range(1 + dives):
         solver.run()
