@@ -39,7 +39,8 @@ print(time.perf_counter() - started)
 def measure(command: Sequence[object]) -> tuple[float, int, str]:
     """A command's seconds, peak resident bytes and standard output."""
     launched = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
-    done = subprocess.run(launched, capture_output=True, text=True)
+    compiling = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # or every start would compile anew
+    done = subprocess.run(launched, capture_output=True, text=True, env=compiling)
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     output, _, last = done.stdout.rstrip().rpartition("\n")

@@ -160,6 +160,12 @@ CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
  WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
  UNION ALL SELECT * FROM {fragment.staged} AS s);
 
+-- name: first_keys
+-- The keys that first_release has, from a tenth as many rows.
+(SELECT {key} FROM {transactions} r
+ WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
+ UNION ALL SELECT {key} FROM {tmp.staged});
+
 -- name: next_release
 -- The paper's step 5 on later runs, when the untouched transactions are already in the release.
 (SELECT {key}, item{and_values} FROM {release} r

@@ -38,13 +38,17 @@ ALTER TABLE {transaction_items} ADD PRIMARY KEY ({key}, item_id);
 
 -- name: add_foreign_keys
 ALTER TABLE {transaction_items}
-    ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions},
-    ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items};
+    ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions} NOT VALID,
+    ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items} NOT VALID;
 
 -- name: add_foreign_key_of_lines
 CREATE INDEX IF NOT EXISTS {index.lines_by_row} ON {lines} ({key}, item_id);
 ALTER TABLE {lines}
-    ADD CONSTRAINT of_row FOREIGN KEY ({key}, item_id) REFERENCES {transaction_items};
+    ADD CONSTRAINT of_row FOREIGN KEY ({key}, item_id) REFERENCES {transaction_items} NOT VALID;
+
+-- name: validate
+ALTER TABLE {transaction_items} VALIDATE CONSTRAINT of_transaction, VALIDATE CONSTRAINT of_item;
+ALTER TABLE IF EXISTS {lines} VALIDATE CONSTRAINT of_row;
 
 -- name: drop_foreign_keys
 ALTER TABLE {transaction_items} DROP CONSTRAINT of_transaction, DROP CONSTRAINT of_item;

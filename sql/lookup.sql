@@ -96,7 +96,7 @@ WITH held AS (
                  generate_series(1, cardinality(items)) AS place FROM {tmp.candidates}) c
     JOIN {itemsets} i USING (anchor)
     -- An item can be there twice, in two spellings or as two members.
-    WHERE c.items @> i.items AND pattern IS NOT NULL AND place = array_position(c.items, anchor)
+    WHERE c.items @> i.items AND pattern IS NOT NULL AND place = array_position(c.items, i.anchor)
     GROUP BY {key}
 ), measured AS (
     SELECT {h.key}, patterns, item_ids, cardinality(patterns) AS degree, size, position
@@ -155,7 +155,7 @@ SELECT i.items, sum(times)::bigint
 FROM (SELECT items, times, unnest(items) AS anchor,
              generate_series(1, cardinality(items)) AS place FROM baskets) b
 JOIN {itemsets} i USING (anchor)
-WHERE b.items @> i.items AND place = array_position(b.items, anchor)
+WHERE b.items @> i.items AND place = array_position(b.items, i.anchor)
 GROUP BY i.items
 UNION ALL SELECT ARRAY[]::integer[], count(*) FROM {tmp.counted};
 RESET enable_nestloop;

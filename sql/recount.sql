@@ -33,6 +33,7 @@ RESET enable_nestloop;
 -- The restrictive items of each transaction.
 DROP TABLE IF EXISTS {tmp.recounted};
 SET LOCAL enable_hashagg = off;
+SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.recounted} AS
 SELECT array_agg(number) AS items
 FROM {upcoming} AS r
@@ -41,6 +42,7 @@ LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[], %(rarest)s::boolean[
 WHERE r.item {item_equals} ANY (%(typed_names)s::{item_type}[])
 GROUP BY {key} HAVING bool_or(is_rarest) AND count(*) >= %(shortest)s;
 RESET enable_hashagg;
+RESET enable_mergejoin;
 
 -- name: add
 -- Count those transactions in, or out.
@@ -54,7 +56,7 @@ FROM (SELECT items, times, unnest(items) AS rarest,
              generate_series(1, cardinality(items)) AS place FROM baskets) b
 JOIN itemsets i USING (rarest)
 -- An item can be there twice, on two lines, in two spellings or as two members.
-WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+WHERE b.items @> i.items AND place = array_position(b.items, i.rarest)
 GROUP BY i.items
 UNION ALL SELECT 0, '', ARRAY[]::integer[], %(sign)s * %(transactions)s::bigint
 ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded.support;
@@ -127,7 +129,7 @@ UNION ALL
 SELECT dimension, cut, i.items, %(sign)s * sum(times)
 FROM (SELECT *, unnest(items) AS rarest, generate_subscripts(items, 1) AS place FROM cells) b
 JOIN itemsets i USING (rarest)
-WHERE b.items @> i.items AND place = array_position(b.items, rarest)
+WHERE b.items @> i.items AND place = array_position(b.items, i.rarest)
 GROUP BY i.items, dimension, cut
 ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded.support;
 RESET enable_nestloop;

@@ -20,8 +20,7 @@ DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE {s.key = v.key} AND s.ite
 -- Unlike INSERT, this can sort in parallel. Indexes built afterwards are several times quicker.
 CREATE TABLE {release} AS SELECT * FROM {upcoming} AS u {fragment.release_order};
 
--- name: finish
-CREATE INDEX {index.release_by_item} ON {release} (item);
+-- name: watch
 CREATE TRIGGER mark_stale AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {release}
 EXECUTE FUNCTION pgveil.mark_stale({job});
 
@@ -38,22 +37,23 @@ EXECUTE FUNCTION pgveil.remember_rows({job}, {key_list});
 -- name: has_primary_key
 SELECT EXISTS (SELECT FROM pg_index WHERE indrelid = %(name)s::regclass AND indisprimary);
 
+-- name: add_item_index
+CREATE INDEX IF NOT EXISTS {index.release_by_item} ON {release} (item);
+
+-- name: add_row_index
+CREATE UNIQUE INDEX {index.release_by_row} ON {release} ({key}, item);
+
 -- name: add_primary_key
-ALTER TABLE {release} ADD CONSTRAINT {index.release_by_row} PRIMARY KEY ({key}, item);
+-- Apart from its index, since this lock would keep the other index from being built meanwhile.
+ALTER TABLE {release} ADD PRIMARY KEY USING INDEX {index.release_by_row};
 ALTER TABLE {release} REPLICA IDENTITY DEFAULT;
 
 -- name: add_line_index
 -- With release.columns, equal lines are separate lines.
 CREATE INDEX {index.release_by_row} ON {release} ({key}, item);
+
+-- name: identify_by_line
 ALTER TABLE {release} REPLICA IDENTITY FULL;
-
--- name: delete_all
--- On starting over every row is written again, or the old victims would stand out at the end.
-DELETE FROM {release};
-
--- name: insert_all
-INSERT INTO {release} ({key}, item{and_values})
-SELECT * FROM {upcoming} AS u {fragment.release_order};
 
 -- name: find_difference
 -- Between the rows to come and those that they replace.

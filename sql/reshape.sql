@@ -1,4 +1,4 @@
--- Changing the columns of a release that readers already have.
+-- Changing the columns of a release that readers already have, or replacing all its rows.
 
 -- name: drop_row_index
 -- A published table needs a replica identity for as long as rows are deleted from it.
@@ -10,13 +10,14 @@ DROP INDEX IF EXISTS pgveil.{index.release_by_row};
 ALTER TABLE {table} ALTER {column} TYPE {declaration} USING {column}::text::{type};
 
 -- name: copy_out
-COPY {release} TO STDOUT;
+COPY (SELECT {key}, item{and_values} FROM {upcoming} AS u {fragment.release_order}) TO STDOUT;
 
 -- name: truncate
 TRUNCATE {release};
+DROP INDEX IF EXISTS pgveil.{index.release_by_item};
 
 -- name: copy_in_frozen
-COPY {release} FROM STDIN (FREEZE);
+COPY {release} ({key}, item{and_values}) FROM STDIN (FREEZE);
 
 -- name: add_column
 ALTER TABLE {release} ADD {column} {declaration};

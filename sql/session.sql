@@ -50,6 +50,9 @@ DO $$ BEGIN
 -- name: one_snapshot
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
 
+-- name: commit_and_go_on
+COMMIT AND CHAIN;
+
 -- name: read_only
 -- Inside a savepoint, this ends with it.
 SET TRANSACTION READ ONLY;

@@ -64,10 +64,9 @@ RESET enable_mergejoin;
 WITH kept AS (
     INSERT INTO {victims}
     SELECT {v.key}, item_id, retracted, lines, sums
-    FROM {fragment.victims} AS v, LATERAL (
+    FROM (SELECT * FROM {fragment.victims} AS v ORDER BY {key}, item_id) AS v, LATERAL (
         SELECT count(*) AS lines, ARRAY[{columns}]::numeric[] AS sums
         FROM {lines_or_rows} l WHERE {l.key = v.key} AND l.item_id = v.item_id) AS l
-    ORDER BY {v.key}, item_id
     RETURNING *)
 SELECT name, count(*), sum(lines)::bigint{and_sums}
 FROM kept JOIN {items} USING (item_id) GROUP BY name;

@@ -25,7 +25,11 @@ _PAUSE = 0.5  # seconds between attempts, in which queued readers get through
 class Session(Statements):
     connection: psycopg.Connection[Any]
     database: str  # safe to print
-    embedded: bool
+    location: Location
+
+    @property
+    def embedded(self) -> bool:
+        return self.location.embedded
 
     @cached_property
     def equality_operators(self) -> dict[str, str]:
@@ -87,7 +91,7 @@ class Session(Statements):
 def open_session(location: Location) -> Iterator[Session]:
     with explained(), connect(location) as connection:
         connection.prepare_threshold = None  # a job's tables come and go within one command
-        session = Session(connection, describe(connection, location), location.embedded)
+        session = Session(connection, describe(connection, location), location)
         session.execute("session.pin")
         session.execute("session.configure")
         session.execute("session.watch_client")

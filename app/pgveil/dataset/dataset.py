@@ -80,6 +80,7 @@ class Dataset(Statements):
             last = last_release(self.job)
             if last and last.time_zone and not start_over:  # or a key like at::date would shift
                 self.execute("session.set_time_zone", {"zone": last.time_zone})
+            self.drop("tmp_")  # a first run that failed may have left some
             yield
             self.drop("tmp_")
             self.execute("job.make_private")

@@ -1,11 +1,14 @@
 """What readers have been given and denied: earlier victims, and published rows that have left."""
 
+from typing import TYPE_CHECKING
+
 from pgveil.catalogue.releases import ReleaseRecord, published_views
 from pgveil.catalogue.schema import releases
-from pgveil.dataset import lookups
 from pgveil.dataset.dataset import Dataset
-from pgveil.dataset.items import Items
 from pgveil.dataset.subset import Subset
+
+if TYPE_CHECKING:  # it loads NumPy, which an idle night does not need
+    from pgveil.dataset.items import Items
 
 TABLES = ("ledger", "departed", "release")
 _LOOKUPS = "sensitive_transactions", "pattern_transactions", "item_transactions", "victims"
@@ -26,7 +29,7 @@ def follow_source(dataset: Dataset, last: ReleaseRecord) -> int:
     return leaving
 
 
-def recall(items: Items, working: Subset) -> None:
+def recall(items: "Items", working: Subset) -> None:
     """Fill the scratch tables of earlier victims."""
     pairs = items.synonyms()
     synonyms = {
@@ -39,7 +42,6 @@ def recall(items: Items, working: Subset) -> None:
 
 def purge(dataset: Dataset, days: int) -> tuple[int, int]:
     """Forget the transactions that left so many days ago or more. Count them and their victims."""
-    lookups.forget_departed(dataset, days)
     if dataset.execute("ledger.purge_pending").rowcount:  # the totals could no longer follow them
         dataset.execute("working.forget_all")
         dataset.execute("lookup.clear_inputs")

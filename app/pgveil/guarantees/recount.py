@@ -33,10 +33,16 @@ class Recount:
     def supports(self) -> Counter[Itemset]:
         return Counter({tuple(items): n for items, n in self._dataset.execute("recount.supports")})
 
-    def add(self, rows: Composable, sign: int, new: Composable | None = None) -> None:
-        """`rows` are whole transactions, and `new` has the keys of those that nobody has seen."""
+    def add(
+        self,
+        rows: Composable,
+        sign: int,
+        keys: Composable | None = None,
+        new: Composable | None = None,
+    ) -> None:
+        """`rows` are whole transactions. `keys` has their keys, and `new` the unpublished ones."""
         dataset = self._dataset
-        (count,) = dataset.row("recount.count_transactions", upcoming=rows)
+        (count,) = dataset.row("recount.count_transactions", upcoming=keys or rows)
         if not count and sign < 0:
             return
         dataset.execute("recount.gather", self._items, upcoming=rows)
@@ -57,9 +63,12 @@ class Recount:
         A chance target must hold in every cut too, unless the planner has `reported` its pattern.
         """
         dataset, patterns = self._dataset, self._policy.patterns
-        whole = dataset.compose("fragment.next_release" if has_ledger else "fragment.first_release")
-        new = dataset.compose("fragment.new_transactions") if has_ledger else None
-        self.add(whole if self._is_whole else staged, +1, new)
+        if has_ledger:
+            rows = dataset.compose("fragment.next_release") if self._is_whole else staged
+            self.add(rows, +1, new=dataset.compose("fragment.new_transactions"))
+        else:
+            keys = dataset.compose("fragment.first_keys")
+            self.add(dataset.compose("fragment.first_release"), +1, keys)
         verdicts = dataset.execute("recount.judge").fetchall()
         missed = [
             f"{pattern.label} (support {support:,})"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pgveil.catalogue.runs import recorded
 from pgveil.database.session import open_session
-from pgveil.dataset import ledger
+from pgveil.dataset import ledger, lookups
 from pgveil.dataset.lock import locked
 from pgveil.errors import InputError
 from pgveil.guarantees.ledger_fits import previous_release
@@ -59,6 +59,7 @@ def purge(
         ):
             last = previous_release(loaded, may_retype=False)
             assert last
+            lookups.forget_departed(loaded.dataset, older_than)
             transactions, victims = ledger.purge(loaded.dataset, older_than)
             change_log.purge(views_of(dataset.shaped(last.shape)), last)
             waiting = loaded.dataset.value("ledger.count_leaving")

@@ -24,7 +24,8 @@ from pgveil.progress import Clock, Listener
 from pgveil.release import partners
 from pgveil.release.change_log import ChangeLog
 from pgveil.release.delete_and_merge import delete_victims, merge
-from pgveil.release.reshape import freeze, reshape
+from pgveil.release.reshape import reshape
+from pgveil.release.table import freeze
 from pgveil.release.view import View, views_of
 from pgveil.sources.load import loading
 from pgveil.summary import Summary
@@ -58,7 +59,7 @@ def run(
                 _carry_out(review, summary, record, approve)
                 summary.warnings += job_notes.warn_of_move(job_file, spec.name, session)
                 record.finish(summary)
-        if summary.already_out or start_over:
+        if summary.already_out:
             _vacuum_views(dataset)
         release = last_release(dataset.job)
         assert release
@@ -104,7 +105,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     ]
     summary.warnings += review.warnings
     summary.holds = review.holds_of_job(claim=True)
-    rewritten = last and reshape(dataset, last.shape, start_over=review.start_over)
+    rewritten = reshape(dataset, last.shape if last else None, start_over=review.start_over)
     ledger.create(dataset)
     for audience in job.audiences.values():
         may_read = () if job.source.database else audience.may_read

@@ -3,6 +3,7 @@
 from psycopg.sql import Composable
 
 from pgveil.dataset.dataset import Dataset
+from pgveil.dataset.meanwhile import meanwhile
 from pgveil.release.table import write_rows
 
 
@@ -22,8 +23,11 @@ def merge(
     dataset.execute("ledger.remember", {"run": run})
     rows = dataset.compose("fragment.staged" if has_ledger else "fragment.first_release")
     old = dataset.field("release of tmp.touched") if has_ledger else None
-    changes = write_rows(dataset, rows, old, logged_as)
-    if not exists:
+    if exists:
+        changes = write_rows(dataset, rows, old, logged_as)
+    else:
+        with meanwhile(dataset, lambda other: other.execute("load.validate")):
+            changes = write_rows(dataset, rows, old, logged_as)
         dataset.execute("release.watch_deletions")
         dataset.execute("ledger.constrain")
     dataset.execute("release.clear_pending")

@@ -8,8 +8,7 @@ from pgveil.catalogue.releases import ReleaseRecord, forget_view
 from pgveil.dataset import slices
 from pgveil.dataset.dataset import Dataset
 from pgveil.release.change_log import ChangeLog
-from pgveil.release.reshape import freeze
-from pgveil.release.table import write_rows
+from pgveil.release.table import freeze, write_rows
 from pgveil.release.view import View, views_of
 from pgveil.slice import Slice
 from pgveil.summary import PartnerEffect, Summary

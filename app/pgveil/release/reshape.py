@@ -1,6 +1,4 @@
-"""Changing the columns of a release that readers already have. Only this makes them wait."""
-
-import tempfile
+"""Changing the columns of a release that readers already have."""
 
 from psycopg import DataError, IntegrityError
 from psycopg.sql import SQL, Identifier
@@ -13,13 +11,16 @@ from pgveil.release.view import views_of
 from pgveil.shape import Column, Shape
 
 
-def reshape(dataset: Dataset, old: Shape, *, start_over: bool) -> bool:
+def reshape(dataset: Dataset, old: Shape | None, *, start_over: bool) -> bool:
     """Give the ledger, the release and the views the data set's shape, and mend an edited view.
 
     Every row is kept, unless the run starts over and the rows' key or item is no longer the same.
     Then all are dropped, for the run to create anew. Return whether the release needs `freeze`.
     """
     new, session = dataset.shape, dataset.job.session
+    if old is None:  # a first run that failed may have left tables, which no view has shown
+        _drop(dataset)
+        return False
     if start_over and (old.stored_row != new.stored_row or not dataset.has(*ledger.TABLES)):
         session.retry_ddl("change the view", lambda: _drop(dataset))
         return True
@@ -29,18 +30,6 @@ def reshape(dataset: Dataset, old: Shape, *, start_over: bool) -> bool:
         if view.is_edited() and dataset.has(view.dataset.release):
             session.retry_ddl("change the view", view.define)
     return old.row_declarations != new.row_declarations
-
-
-def freeze(dataset: Dataset) -> None:
-    """Let older snapshots see a rewritten release. Only COPY into an emptied table can do that."""
-    with tempfile.TemporaryFile() as file:
-        with dataset.copy("reshape.copy_out") as copying:
-            file.writelines(copying)
-        file.seek(0)
-        dataset.execute("reshape.truncate")
-        with dataset.copy("reshape.copy_in_frozen") as copying:
-            while block := file.read(1 << 20):
-                copying.write(block)
 
 
 def _drop(dataset: Dataset) -> None:

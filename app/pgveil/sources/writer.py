@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from pgveil.catalogue.releases import SourceRecord, mark_stale
+from pgveil.catalogue.releases import SourceRecord, last_release, mark_stale
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
 
@@ -80,6 +80,8 @@ class Writer:
             dataset.execute("load.add_foreign_keys")
             if dataset.shape.columns:
                 dataset.execute("load.add_foreign_key_of_lines")
+            if last_release(dataset.job):  # a first run does it while it writes the release
+                dataset.execute("load.validate")
 
     def _recreate(self) -> None:
         self.dataset.execute("load.drop")
