@@ -82,6 +82,9 @@ def _cases(folder: Path) -> Iterator[tuple[str, Path, Patterns]]:
     write_baskets(path, 100_000, seed=7)
     yield "Usual: 20 patterns", path, draw_patterns(path, 20)
     yield "10,000 patterns", path, draw_patterns(path, 10_000, min_support=0.0005)
+    patterns, usual = draw_patterns(path, 200), list(map(str.split, path.read_text().splitlines()))
+    wide = [np.concatenate(usual[first : first + 10]) for first in range(0, len(usual), 10)]
+    yield "Ten baskets as one, and 200 patterns", written(wide), patterns
     dense = [np.flatnonzero(row) for row in draw.random((30_000, 40)) < 0.85]
     yield "Patterns of 20 items", written(dense), parts(dense, 20)
     yield "Dense: every transaction is sensitive", path, parts(dense, 3)

@@ -46,6 +46,10 @@ class Source:
         with self.path.open("a") as file:
             file.writelines(" ".join(items) + "\n" for _, items in baskets)
 
+    def remove(self) -> None:
+        for path in self.bench.folder.glob(Path(str(self.keys()["file"])).name):
+            path.unlink()
+
 
 class OrderLines(Source):
     name = "Order-line file"
@@ -91,6 +95,9 @@ class Table(Source):
                 )
             connection.execute("VACUUM ANALYZE order_lines")
 
+    def remove(self) -> None:
+        self.bench.sql("DROP TABLE order_lines")
+
 
 class ChangedTable(Table):
     name = "Table with `source.changed`"
@@ -117,7 +124,7 @@ def nightly(bench: Bench, baskets: Path, kinds: list[str], hide: dict[str, objec
     patterns = draw_patterns(today.path, PATTERNS + 1)
     bench.settle()
     copy = plain_copy(bench.url, today.path)
-    today.path.unlink()
+    today.remove()
     print(f"{first:,} transactions, {PATTERNS} patterns. The plain copy takes {copy:.2f} s.")
     rows = (
         (SOURCES[kind].name, name, t.seconds, t.seconds / copy, t.megabytes or "", t.phases)
@@ -145,8 +152,12 @@ def _nights(
     bench.job("shop", source.keys(), hide=hide | {"patterns": patterns}, mining=mining)
     code = bench.command("plan", job).result["approval"]  # it takes back published rows
     yield "A new pattern", bench.command("run", job, "--approve", code)
+    if type(source) is Source:
+        yield "`--start-over`", bench.command("run", job, "--start-over")
+        bench.drop(job)
+        yield "First, by the API", Timing(bench.api("run", job), 0, {})
     bench.drop(job)
-    bench.sql("DROP TABLE IF EXISTS order_lines")
+    source.remove()
 
 
 def queries(bench: Bench, baskets: Path) -> None:
