@@ -99,6 +99,7 @@ RESET enable_nestloop;
 -- night's new transactions. Stretches of the key's order can only be told in the whole release.
 DROP TABLE IF EXISTS {tmp.divided};
 SET LOCAL enable_hashagg = off;
+SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
 SELECT coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
        CASE WHEN %(is_whole)s
@@ -114,23 +115,26 @@ LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, numb
     ON name = t.item::text COLLATE "C"
 GROUP BY {key};
 RESET enable_hashagg;
+RESET enable_mergejoin;
 
 -- name: add_cuts
+-- Count those transactions in, or out: in the whole release, and in each of their cuts.
 SET LOCAL enable_nestloop = off;
-WITH {fragment.recount_itemsets}, cells AS MATERIALIZED (
-    SELECT * FROM (
-        SELECT items, generate_subscripts(cuts, 1) AS dimension, unnest(cuts) AS cut, times
-        FROM (SELECT items, cuts, count(*) AS times FROM {tmp.divided} GROUP BY items, cuts) AS d
-    ) AS c WHERE cut IS NOT NULL
+WITH {fragment.recount_itemsets}, held AS (
+    SELECT ARRAY[]::integer[] AS items, cuts, count(*) AS times FROM {tmp.divided} GROUP BY cuts
+    UNION ALL
+    SELECT i.items, cuts, count(*)
+    FROM (SELECT items, cuts, unnest(items) AS rarest, generate_series(1, cardinality(items)) AS place
+          FROM {tmp.divided}) b
+    JOIN itemsets i USING (rarest)
+    WHERE b.items @> i.items AND place = array_position(b.items, i.rarest)
+    GROUP BY i.items, cuts
 )
 INSERT INTO {recounts} AS r
-SELECT dimension, cut, ARRAY[]::integer[], %(sign)s * sum(times) FROM cells GROUP BY dimension, cut
-UNION ALL
-SELECT dimension, cut, i.items, %(sign)s * sum(times)
-FROM (SELECT *, unnest(items) AS rarest, generate_subscripts(items, 1) AS place FROM cells) b
-JOIN itemsets i USING (rarest)
-WHERE b.items @> i.items AND place = array_position(b.items, i.rarest)
-GROUP BY i.items, dimension, cut
+SELECT dimension, cut, items, %(sign)s * sum(times)
+FROM (SELECT generate_series(0, cardinality(cuts)) AS dimension, unnest(text '' || cuts) AS cut,
+             items, times FROM held) AS cells
+WHERE cut IS NOT NULL GROUP BY dimension, cut, items
 ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded.support;
 RESET enable_nestloop;
 

@@ -38,11 +38,9 @@ SELECT count(*) FROM {upcoming} AS u;
 -- name: is_empty
 SELECT NOT EXISTS (SELECT FROM {release});
 
--- name: cut
--- For "chance": the numbers of the transactions that have a line in the slice.
-SELECT coalesce(string_agg(int4send(number), ''), '')
-FROM {fragment.numbered} AS t
-WHERE EXISTS (SELECT FROM {lines_or_rows} l WHERE {l.key = t.key} AND {conditions} OFFSET 0);
+-- name: keys
+-- For "chance": the transactions that have a line in the slice.
+(SELECT {key} FROM {rows} AS l WHERE {conditions} GROUP BY {key});
 
 -- name: find_source
 -- For an audit: those of the source's rows that the slice would have if none were deleted.

@@ -97,9 +97,8 @@ class Cuts:
         return SQL(" AND ").join(slices.where(self.dataset, part))
 
     def of_slice(self, subset: Subset, count: int, part: Slice) -> Dimension:
-        fields = {"conditions": self._where(part), "table": subset.of("transactions")}
-        cuts = np.zeros(count, np.int32)
-        cuts[np.frombuffer(self.dataset.row("slice.cut", **fields)[0], ">i4")] = 1
+        fields = {"conditions": self._where(part), "rows": subset.of("lines_or_rows")}
+        cuts = among(subset, count, self.dataset.compose("slice.keys", **fields)).astype(np.int32)
         return Dimension(f'the slice of "{part.partner}"', cuts, ["false", "true"])
 
 

@@ -42,11 +42,6 @@ class Recount:
     ) -> None:
         """`rows` are whole transactions. `keys` has their keys, and `new` the unpublished ones."""
         dataset = self._dataset
-        (count,) = dataset.row("recount.count_transactions", upcoming=keys or rows)
-        if not count and sign < 0:
-            return
-        dataset.execute("recount.gather", self._items, upcoming=rows)
-        dataset.execute("recount.add", {"sign": sign, "transactions": count})
         if self._cuts:
             dataset.execute(
                 "recount.gather_cuts",
@@ -56,6 +51,11 @@ class Recount:
                 key_table=new or dataset.compose("fragment.no_transactions"),
             )
             dataset.execute("recount.add_cuts", {"sign": sign})
+            return
+        (count,) = dataset.row("recount.count_transactions", upcoming=keys or rows)
+        if count or sign > 0:
+            dataset.execute("recount.gather", self._items, upcoming=rows)
+            dataset.execute("recount.add", {"sign": sign, "transactions": count})
 
     def verify(self, staged: Composable, reported: set[int], *, has_ledger: bool) -> list[int]:
         """Each pattern's support in the release to come, provided that all meet their targets.
