@@ -66,7 +66,7 @@ class Changes:
 def _missing(baskets: Baskets, other: Baskets) -> Integers:
     """The `row_keys` of the rows that `other` lacks."""
     missing: list[Integers] = [np.empty(0, np.int64)]
-    for first, last in blocks(baskets.starts + other.starts):
+    for first, last in blocks(baskets.starts):
         ours, theirs = (np.sort(side.between(first, last).row_keys()) for side in (baskets, other))
         missing.append(ours[find(theirs, ours) < 0] + first * baskets.item_count)
     return np.concatenate(missing)

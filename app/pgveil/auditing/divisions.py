@@ -67,6 +67,7 @@ class Divisions:
 
 
 def _by_night(nights: Integers) -> Division | None:
-    distinct, cuts = np.unique(nights, return_inverse=True)
+    distinct = np.unique(nights)
+    cuts = distinct.searchsorted(nights)
     labels = [f"night {number + 1} of {len(distinct)}" for number in range(len(distinct))]
     return Division(Dimension("night", cuts.astype(np.int32), labels)) if len(labels) > 1 else None

@@ -68,14 +68,16 @@ class _Scanner:
 
     def __init__(self, release: Baskets, names: Sequence[str], threshold: int) -> None:
         items, _ = release.rarest_first(threshold)
-        baskets = release.only_items_sorted(items)
-        self.threshold = threshold
+        self.threshold, self.items = threshold, items
         self.numbers = places_of(items, release.item_count)
         self.alphabet = places_of(alphabetical(items, names), release.item_count)[items]
-        self.lattice = Lattice(frequent_itemsets(baskets, threshold, MAX_LENGTH))
+        frequent = frequent_itemsets(release, threshold, MAX_LENGTH)
+        by_length = list(frequent.by_length())
+        tables = [np.sort(self.numbers[table], axis=1) for _, table in by_length]
+        self.lattice = Lattice(Itemsets.of(tables, [frequent.supports[n] for n, _ in by_length]))
         # The last two are the supports of NOT_FOUND and EMPTY.
         self.supports = np.append(self.lattice.itemsets.supports, [0, release.transactions])
-        self.counter = SupportCounter(baskets, np.arange(len(items)))
+        self.counter = SupportCounter(release, items)
 
     def scan(self, patterns: Itemsets) -> HoleScan:
         hidden = self.pattern_holes(patterns)
@@ -129,7 +131,7 @@ class _Scanner:
         table = table[numbers]
         known = self.lattice.find(table)
         seen = self.supports[known]
-        seen[known == NOT_FOUND] = self.counter.supports(table[known == NOT_FOUND])
+        seen[known == NOT_FOUND] = self.counter.supports(self.items[table[known == NOT_FOUND]])
         rare = seen < expected
         seen, expected, table = seen[rare], expected[rare], table[rare]
         # NumPy's logarithm differs in its last bit from one processor to another.

@@ -42,14 +42,14 @@ class Searches:
         members: MemberSearch | None = None,
     ) -> None:
         self._members = members
-        visible = np.flatnonzero(release.sizes)
+        visible = np.flatnonzero(release.is_visible)
         baskets = release.visible()
         self._patterns, self._intact = patterns, intact
         self._holders = Holders(baskets, items, names)
         self._divisions = divisions = Divisions.of(details, visible)
         self._customers = [Customers(link, baskets.sizes) for link in divisions.links]
         self._returns = []
-        if details.returns is not None and len(details.returns.items):
+        if details.returns is not None and details.returns.rows:
             returns, links = details.returns.select(visible), [*divisions.links, divisions.whole]
             self._returns = [Returns(baskets, returns, link, intact) for link in links]
         self.companions = Companions(baskets)

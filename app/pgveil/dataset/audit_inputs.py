@@ -11,12 +11,12 @@ from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.auditing.details import Details
 from pgveil.database.statements import listed
-from pgveil.dataset.baskets import BasketBuilder, fetch_columns
+from pgveil.dataset.baskets import fetch_columns
 from pgveil.dataset.cuts import cut_columns, survey_columns
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
 from pgveil.mining.arrays import Numbers, joined
-from pgveil.mining.baskets import Baskets
+from pgveil.mining.baskets import BasketBuilder, Baskets
 
 _QUANTITY = re.compile(r"quant|qty|units|pieces|menge|anzahl|cantidad|aantal", re.IGNORECASE)
 
@@ -99,7 +99,7 @@ class _Gatherer:
     def add(self, columns: Iterable[tuple[Any, ...]]) -> None:
         ids, released, returned, nights, texts = columns
         in_source = self._by_id[np.frombuffer(b"".join(ids), ">i4")]
-        self._source.add([len(packed) // 4 for packed in ids], in_source)
+        self._source.add(np.fromiter(map(len, ids), np.int64) // 4, in_source)
         self._add_names(self._release, released)
         self._add_names(self._returns, list(map(_only_returned, released, returned)))
         self._nights.append(np.array([night or 0 for night in nights], np.int32))
@@ -115,7 +115,7 @@ class _Gatherer:
         return AuditInputs(source, release, names, details)
 
     def _add_names(self, rows: BasketBuilder, packed: Sequence[bytes]) -> None:
-        sizes = [basket.count(0) for basket in packed]
+        sizes = np.fromiter((basket.count(0) for basket in packed), np.int64)
         rows.add(sizes, self._numbers.of(_unpacked(b"".join(packed))))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,8 +18,8 @@ from pgveil.hiding.chance.inputs import ChanceInputs, Unsampled
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.members import Members
 from pgveil.hiding.planner.result import Decision
-from pgveil.mining.arrays import Integers, Mask, Numbers, find, joined, offsets
-from pgveil.mining.baskets import Baskets
+from pgveil.mining.arrays import Integers, Mask, Numbers, find
+from pgveil.mining.baskets import BasketBuilder, Baskets
 from pgveil.mining.cuts import Dimension
 from pgveil.mining.groups import Groups
 from pgveil.mining.roll_up import RollUp
@@ -28,7 +28,7 @@ from pgveil.policy import Share, Threshold
 _LEAST_IN_SAMPLE = 20  # a rarer itemset's support says too little, and there are too many
 _FETCHED = 50_000  # transactions at a time
 
-Unpacker = Callable[[Sequence[bytes]], tuple[Iterable[int], Numbers]]
+Unpacker = Callable[[Sequence[bytes]], tuple[Integers, Numbers]]
 """From baskets as the server packs them to their sizes and their items' numbers."""
 
 
@@ -71,7 +71,7 @@ class SourceBaskets:
             self.transactions,
             self.items,
             Members.of(self.remaining, self.groups, self.sensitivities),
-            self.remaining.sizes,
+            self.remaining.sizes.astype(np.int32),
             is_new,
             dimensions,
             unsampled,
@@ -94,8 +94,8 @@ class _ItemNumbers:
         """For packed indexes into `names`."""
         numbers = self.numbers(names)
 
-        def unpack(packed: Sequence[bytes]) -> tuple[Iterable[int], Numbers]:
-            sizes = (len(basket) // 4 for basket in packed)
+        def unpack(packed: Sequence[bytes]) -> tuple[Integers, Numbers]:
+            sizes = np.fromiter(map(len, packed), np.int64) // 4
             return sizes, numbers[np.frombuffer(b"".join(packed), dtype=">i4")]
 
         return unpack
@@ -104,31 +104,12 @@ class _ItemNumbers:
         """For NUL-ended names, all among `names`."""
         numbers = dict(zip(map(str.encode, names), self.numbers(names).tolist(), strict=True))
 
-        def unpack(packed: Sequence[bytes]) -> tuple[Iterable[int], Numbers]:
+        def unpack(packed: Sequence[bytes]) -> tuple[Integers, Numbers]:
             found = map(numbers.__getitem__, b"".join(packed).split(b"\0")[:-1])
-            return (basket.count(0) for basket in packed), np.fromiter(found, dtype=np.int32)
+            sizes = np.fromiter((basket.count(0) for basket in packed), np.int64)
+            return sizes, np.fromiter(found, dtype=np.int32)
 
         return unpack
-
-
-class BasketBuilder:
-    """Gathers baskets, a block at a time."""
-
-    def __init__(self) -> None:
-        self._sizes: list[Numbers] = []
-        self._items: list[Numbers] = []
-
-    def add(self, sizes: Iterable[int], items: Numbers) -> None:
-        counts = np.fromiter(sizes, dtype=np.int64)
-        rows = (np.arange(len(counts)) << 32).repeat(counts) | items
-        rows.sort()
-        rows = rows[np.diff(rows, prepend=-1) != 0]  # lines and spellings can repeat an item
-        self._sizes.append(np.bincount(rows >> 32, minlength=len(counts)).astype(np.int32))
-        self._items.append(rows.astype(np.int32))
-
-    def baskets(self, item_count: int) -> Baskets:
-        items, self._items = joined(self._items), []
-        return Baskets(offsets(joined(self._sizes)), items, item_count)
 
 
 def read_source(dataset: Statements) -> tuple[Baskets, list[str]]:

@@ -69,8 +69,8 @@ class Sample:
         for part in filter(None, (view.slice for view in views)):
             if part.items and part.items.isdisjoint(self._items.restrictive):
                 wanted = part.items
-                rows = source.only_rows(np.array([name in wanted for name in names])[source.items])
-                is_in = (rows.sizes > 0).astype(np.int32)
+                rows = source.only_items_sorted(np.flatnonzero([name in wanted for name in names]))
+                is_in = rows.is_visible.astype(np.int32)
                 if any(part.partner == one.partner for one in cuts.slices):
                     is_in &= cuts.of_slice(self.subset, len(source), part).cuts
                 yield Dimension(f'the slice of "{part.partner}"', is_in, ["false", "true"])

@@ -71,13 +71,13 @@ class LossCounter:
         has_pattern = mining.groups.containing(Lattice(frequent), self.patterns)
         return frequent.select(exposed & few_to_spare & ~has_pattern)
 
-    @cached_property
-    def _sensitive(self) -> Baskets:
-        return self.mining.baskets.select(self.transactions)
+    def _select(self, transactions: Numbers) -> Baskets:
+        return self.mining.baskets.select(self.transactions[transactions])
 
     def baskets(self, transactions: Numbers, items: Numbers) -> Baskets:
         """The transactions without these rows."""
-        return self.mining.groups.taken_from(self._sensitive, transactions, items)
+        every = self.mining.baskets.select(self.transactions)
+        return self.mining.groups.taken_from(every, transactions, items)
 
     def slack(self, transactions: Numbers, items: Numbers) -> Positions:
         """How many more holders each itemset can lose after these rows; below 0 if infrequent."""
@@ -87,7 +87,7 @@ class LossCounter:
     def lost(self, transactions: Numbers, items: Numbers) -> int:
         """An itemset can lose no more holders than its rarest item has in these transactions."""
         itemsets, spare = self.itemsets, self.itemsets.supports - self.mining.min_support
-        here = self._sensitive.select(np.unique(transactions)).item_supports()
+        here = self._select(np.unique(transactions)).item_supports()
         most = np.minimum.reduceat(here[itemsets.items], itemsets.starts[:-1])
         at_risk = (spare >= 0) & (most > spare)
         losses = self._losses(itemsets.select(at_risk), transactions, items)
@@ -95,6 +95,6 @@ class LossCounter:
 
     def _losses(self, itemsets: Itemsets, transactions: Numbers, items: Numbers) -> Positions:
         changed = np.unique(transactions)
-        before = self._sensitive.select(changed)
+        before = self._select(changed)
         after = self.mining.groups.taken_from(before, changed.searchsorted(transactions), items)
         return count_supports(itemsets, before) - count_supports(itemsets, after)

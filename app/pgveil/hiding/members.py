@@ -33,9 +33,10 @@ class Members:
 
     @classmethod
     def of(cls, baskets: Baskets, groups: Groups, given: Mapping[int, Fraction]) -> "Members":
-        rows = baskets.only_rows(groups.is_member[baskets.items])
+        members = np.flatnonzero(groups.is_member).astype(np.int32)
+        rows = baskets.only_items_sorted(members)
         transactions = np.arange(len(rows), dtype=np.int32).repeat(rows.sizes)
-        return cls(transactions, rows.items, np.ones(len(rows.items), np.bool_), groups, given)
+        return cls(transactions, members[rows.items], np.ones(rows.rows, np.bool_), groups, given)
 
     @cached_property
     def _index(self) -> tuple[Positions, Baskets]:

@@ -45,14 +45,14 @@ def by_column(name: str, values: Sequence[str | None]) -> list[Dimension]:
 
 def by_key_order(baskets: int, parts: Sequence[int] = STRETCHES) -> list[Dimension]:
     """Equal stretches of baskets that are in the order of their keys."""
-    return [
-        Dimension(
-            "the key's order",
-            (np.arange(baskets) * count // max(baskets, 1)).astype(np.int32),
-            [f"part {number + 1} of {count}" for number in range(count)],
-        )
-        for count in parts
-    ]
+
+    def stretches(count: int) -> Dimension:
+        firsts = -(-np.arange(count + 1) * baskets // count)
+        labels = [f"part {number + 1} of {count}" for number in range(count)]
+        cuts = np.arange(count, dtype=np.int32).repeat(np.diff(firsts))
+        return Dimension("the key's order", cuts, labels)
+
+    return list(map(stretches, parts))
 
 
 def expectation(transactions: Integers, ones: Integers, others: Integers) -> tuple[Floats, Floats]:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pgveil.mining.arrays import Integers, Mask, find, in_all, joined, offsets, ranges
-from pgveil.mining.baskets import Baskets
+from pgveil.mining.arrays import Integers, Mask, find, in_all, joined, offsets
+from pgveil.mining.baskets import BasketBuilder, Baskets
 from pgveil.mining.lattice import Lattice
 
 
@@ -36,15 +36,12 @@ class Groups:
 
     def held_by(self, baskets: Baskets) -> Baskets:
         """The groups that each basket holds."""
-        sizes, groups = [], []
+        builder = BasketBuilder()
         for _, block in baskets.blocks():
             block = block.only_rows(self.is_member[block.items])
             held = self.of_items.select(block.items)
-            keys = np.sort(Baskets(held.starts[block.starts], held.items, 1 << 32).row_keys())
-            keys = keys[np.diff(keys, prepend=-1) != 0]
-            sizes.append(np.bincount(keys >> 32, minlength=len(block)).astype(np.int32))
-            groups.append(keys.astype(np.int32))  # the low half
-        return Baskets(offsets(joined(sizes)), joined(groups), len(self))
+            builder.add(np.diff(held.starts[block.starts]), held.items)
+        return builder.baskets(len(self))
 
     def telling_members(self, groups: Sequence[int], others: Sequence[int]) -> Mask:
         """The items that are a part of one of the groups, and in none of the others."""
@@ -56,8 +53,8 @@ class Groups:
 
     def taken_from(self, baskets: Baskets, numbers: Integers, groups: Integers) -> Baskets:
         """The baskets, where each of those numbered has lost all members of the group beside it."""
-        sizes = baskets.starts[numbers + 1] - baskets.starts[numbers]
-        items = baskets.items[ranges(baskets.starts[numbers], sizes)]
+        chosen = baskets.select(numbers)
+        sizes, items = chosen.sizes, chosen.items
         wanted = items.astype(np.int64) * len(self) + groups.repeat(sizes)
         gone = find(self.of_items.row_keys(), wanted) >= 0
         return baskets.without(numbers.repeat(sizes)[gone], items[gone])

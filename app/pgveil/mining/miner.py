@@ -42,7 +42,9 @@ def frequent_itemsets(baskets: Baskets, min_support: int, longest: int | None = 
     if len(items) and search.longest > 0:
         siblings = _Siblings(items.astype(np.int32)[:, None], np.arange(len(items))[::-1])
         if search.record(siblings, supports):
-            search.explore(siblings, baskets.only_items_sorted(items), np.arange(len(baskets)))
+            search.explore(
+                siblings, baskets.only_items_sorted(items), np.arange(len(baskets), dtype=np.int32)
+            )
     for table in search.tables:
         table.sort(axis=1)
     return Itemsets.of(search.tables, search.supports)
@@ -106,9 +108,9 @@ class _Search:
         basket's itemsets all share one prefix, and `places` numbers the baskets of each prefix from
         0.
         """
-        sizes = baskets.sizes
+        row_pairs = sum(int(part.sizes @ (part.sizes - 1)) for _, part in baskets.blocks()) // 2
         words = (int(siblings.following.sum()) + len(siblings.following)) * width(places)
-        if words <= WORDS_PER_ROW * int(sizes @ (sizes - 1)) // 2:
+        if words <= WORDS_PER_ROW * row_pairs:
             bits = bit_matrix(baskets, places)
             self.look_ahead(bits[: siblings.following[0] + 1], siblings.itemsets.shape[1] - 1)
             self.intersect(siblings, bits)

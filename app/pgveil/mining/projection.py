@@ -14,13 +14,15 @@ class Suffixes:
 
     def __init__(self, baskets: Baskets) -> None:
         # Suffixes are read from all over memory, so the narrowest type is the fastest.
-        self._items = baskets.items.astype(np.min_scalar_type(baskets.item_count))
-        lasts = baskets.items[baskets.starts[1:][baskets.sizes > 0] - 1]
-        counts = baskets.item_supports() - np.bincount(lasts, minlength=baskets.item_count)
+        self._items = baskets.packed.astype(np.min_scalar_type(baskets.item_count), copy=False)
+        counts, longest = baskets.item_supports(), 0
+        for _, block in baskets.blocks():
+            np.subtract.at(counts, block.items[block.starts[1:][block.is_visible] - 1], 1)
+            longest = max(longest, block.sizes.max())
         self.starts = offsets(counts)
         self.rows = np.zeros(baskets.item_count, np.int64)  # in all suffixes of each item
-        self._firsts = np.empty(self.starts[-1], np.min_scalar_type(-len(baskets.items) - 1))
-        self._sizes = np.empty(self.starts[-1], np.int32)
+        self._firsts = np.empty(self.starts[-1], np.min_scalar_type(-baskets.rows - 1))
+        self._sizes = np.empty(self.starts[-1], np.min_scalar_type(-longest - 1))
         cursors = self.starts[:-1].copy()
         for first, block in baskets.blocks():
             self._add(block, baskets.starts[first], cursors)

@@ -79,6 +79,7 @@ class Blender:
                         changes[item] += (kept != self.rows.kept(item)).sum() / max(len(kept), 1)
                     seen[pattern] = changes[items]
             if self.companions.is_outdated():
+                del self.companions  # it may have a copy of all the baskets
                 self.companions = CompanionLimits(self.rows, self.rows.release())
                 seen.clear()
 

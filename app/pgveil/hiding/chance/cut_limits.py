@@ -28,7 +28,7 @@ class CutLimits:
 
     def __init__(self, rows: Rows) -> None:
         self._rows, inputs = rows, rows.inputs
-        places = np.cumsum(rows.baskets.sizes > 0).clip(1) - 1
+        places = np.cumsum(rows.baskets.is_visible, dtype=np.int32).clip(1) - 1
         in_order = [] if inputs.unsampled else by_key_order(max(rows.baskets.transactions, 1))
         self.dimensions = [
             Dimension(WHOLE, np.zeros(len(places), np.int32), [""]),

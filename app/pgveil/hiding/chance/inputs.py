@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pgveil.hiding.members import Members
-from pgveil.mining.arrays import Integers, Mask, Numbers, Positions
+from pgveil.mining.arrays import Integers, Mask, Numbers
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.cuts import Dimension
 from pgveil.policy import Itemset
@@ -30,7 +30,7 @@ class ChanceInputs:
     transactions: Numbers  # for each sensitive transaction, its basket
     items: Numbers  # for each restrictive item, its number in the baskets
     members: Members  # their rows in all baskets, less the earlier victims
-    sizes: Positions  # for each basket, all its rows but the earlier victims
+    sizes: Numbers  # for each basket, all its rows but the earlier victims
     is_new: Mask  # for each basket, whether no reader has seen any row of it
     dimensions: list[Dimension]  # from the key's columns and the released columns
     unsampled: Unsampled | None = None

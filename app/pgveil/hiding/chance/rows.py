@@ -33,8 +33,9 @@ class Rows:
 
     def __init__(self, inputs: ChanceInputs, policy: Policy, victims: Victims) -> None:
         self.inputs, self.is_new = inputs, inputs.is_new
-        self.in_source = inputs.source.holders(inputs.items)
         self._members = members = inputs.members
+        is_untouched = inputs.remaining is inputs.source
+        self.in_source = members.holders if is_untouched else inputs.source.holders(inputs.items)
         self.holders, self.deletions = members.holders, Deletions(members)
         self._protected = members.per_holder(np.logical_or, members.protected)
         self._left = list(map(self.deletions.left, range(len(self.holders))))
@@ -53,7 +54,9 @@ class Rows:
 
     def sizes_of(self, cuts: Numbers, count: int) -> Integers:
         """The transactions in each cut that a reader can see."""
-        return np.bincount(cuts[self._visible], minlength=count)
+        sizes = np.zeros(count, np.int64)
+        np.add.at(sizes, cuts[self._visible], 1)  # bincount would first copy them to 64 bits
+        return sizes
 
     def has_lost_rows(self, item: int) -> bool:
         return bool(np.count_nonzero(self.kept(item)) < len(self.in_source[item]))
