@@ -216,3 +216,10 @@ def test_a_row_deleted_at_the_sql_prompt_stays_known(job):
     job.command("sql", "-c", "DELETE FROM released.shop WHERE id = 1")
     job.table({1: "AC", 2: "AC"}).run()
     assert job.release()[1] == {"C"}
+
+
+def test_an_idle_night_does_not_import_numpy(job):
+    job.run()
+    code = "import sys, pgveil; print(pgveil.run(sys.argv[1]).outcome, 'numpy' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code, job.path], text=True)
+    assert printed == "unchanged False\n"
