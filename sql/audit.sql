@@ -11,8 +11,11 @@ SELECT * FROM {view} AS v LIMIT 0;
 ltrim({column}::text COLLATE "C") ~ '^-[0-9.,]*[1-9]';
 
 -- name: ages
--- A run inserts its rows with one statement, so they share an xmin, which freezing keeps.
-(SELECT {key}, max(age(xmin)) AS age FROM {release} GROUP BY {key});
+-- A run inserts its rows with one statement, so they share an xmin, which freezing keeps. Its age
+-- differs between a cluster's nodes, so it counts only for rows that are older than the nights' table.
+(SELECT {key}, coalesce(-night, age) AS age
+ FROM (SELECT {key}, max(age(xmin)) AS age FROM {release} GROUP BY {key}) AS r
+ LEFT JOIN (SELECT age(xmin) AS age, max(night) AS night FROM {nights} GROUP BY 1) AS n USING (age));
 
 -- name: no_ages
 (SELECT {key}, 0 AS age FROM {transactions} WHERE false);
@@ -36,7 +39,7 @@ ORDER BY {key};
 
 -- name: without_waiting
 (SELECT {key}, item_id FROM {rows} AS t
- WHERE NOT EXISTS (SELECT FROM {waiting} w WHERE {w.key = t.key} AND w.item_id = t.item_id));
+ WHERE NOT EXISTS (SELECT 1 FROM {waiting} w WHERE {w.key = t.key} AND w.item_id = t.item_id));
 
 -- name: source_lines
 (SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id));
@@ -45,19 +48,18 @@ ORDER BY {key};
 -- The source of the last run, once newer data is loaded. It differs only in pending transactions,
 -- which then had their published rows and their victims.
 (SELECT {key}, item_id FROM {transaction_items} t
- WHERE NOT EXISTS (SELECT FROM {pending} p WHERE {p.key = t.key})
+ WHERE NOT EXISTS (SELECT 1 FROM {pending} p WHERE {p.key = t.key})
  UNION ALL
  SELECT {key}, item_id FROM {release of pending} AS r JOIN {items} ON name = item::text COLLATE "C"
  UNION ALL
  SELECT {key}, item_id FROM {ledger of pending} AS l
  WHERE NOT retracted OR EXISTS (
-     SELECT FROM {transaction_items} t WHERE {t.key = l.key} AND t.item_id = l.item_id OFFSET 0));
+     SELECT 1 FROM {transaction_items} t WHERE {t.key = l.key} AND t.item_id = l.item_id OFFSET 0));
 
 -- name: source_from_ledger
 -- The same when any loaded transaction may differ: the release, and the victims of the transactions
 -- that had not left.
 (SELECT {key}, item_id FROM {release} JOIN {items} ON name = item::text COLLATE "C"
  UNION ALL
- SELECT {key}, item_id FROM {ledger}
- WHERE NOT retracted
-   AND NOT EXISTS (SELECT FROM {departed} WHERE key_digest = {fragment.key_digest}));
+ SELECT {key}, item_id FROM {fragment.digested_ledger} AS l
+ WHERE NOT retracted AND NOT EXISTS (SELECT 1 FROM {departed} WHERE key_digest = digest));

@@ -17,7 +17,7 @@ SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
 -- Returns the number that the loaded source lacks.
 CREATE UNLOGGED TABLE {tmp.read} AS SELECT DISTINCT {key} FROM {source_lines} AS s ORDER BY {key};
 ANALYZE {tmp.read};
-SELECT (SELECT count(*) FROM {tmp.read}) - count(*) FROM {transactions of tmp.read} AS t;
+SELECT (SELECT count(*) FROM {tmp.read}) - (SELECT count(*) FROM {transactions of tmp.read} AS t);
 
 -- name: latest_time
 -- One line that is dated in the future must not hide all those until then.
@@ -31,7 +31,7 @@ SELECT greatest(%(mark)s::{type}, max(changed))::text FROM {source_lines} AS s;
 -- name: missed
 SELECT count(*) FILTER (WHERE lines = 0), count(*) FILTER (WHERE lines > 0)
 FROM {tmp.changed} c
-WHERE NOT EXISTS (SELECT FROM {source_lines} AS s
+WHERE NOT EXISTS (SELECT 1 FROM {source_lines} AS s
                   WHERE {s.key = c.key} AND (changed >= {low} OR changed IS NULL));
 
 -- name: unindexed

@@ -20,9 +20,8 @@ WHERE job_id = {job} AND finished_at < now() - make_interval(days => %(days)s);
 
 -- name: last_of_erased
 -- The last run that has logged a transaction of which `purge` has just erased the rest.
-SELECT max(run_id) FROM {changes} k
-WHERE {fragment.has_left}
-  AND NOT EXISTS (SELECT FROM {departed} WHERE key_digest = {fragment.key_digest});
+SELECT max(run_id) FROM (SELECT *, {fragment.key_digest} AS digest FROM {changes}) AS k
+WHERE {fragment.has_left} AND NOT EXISTS (SELECT 1 FROM {departed} WHERE key_digest = digest);
 
 -- name: forget
 DELETE FROM {changes} WHERE run_id <= %(run)s;
@@ -30,7 +29,7 @@ DELETE FROM {changes} WHERE run_id <= %(run)s;
 -- name: since
 -- Each such row as it is now, and its removal if it was there then. So a row that came and went in
 -- between is not shown. One that is there both times is shown if its columns may have changed.
-(WITH logged AS (
+(WITH logged AS NOT MATERIALIZED (
      SELECT DISTINCT ON ({key}, item) {key}, item, was_there
      FROM {changes} WHERE run_id > {run} ORDER BY {key}, item, run_id)
  SELECT {columns}, change
@@ -40,7 +39,7 @@ DELETE FROM {changes} WHERE run_id <= %(run)s;
        UNION ALL
        SELECT {key}, item{and_nulls}, 'remove' FROM logged l
        WHERE was_there AND ({has_values} OR NOT EXISTS (
-           SELECT FROM {release} r WHERE {r.key = l.key} AND r.item {item_equals} l.item))) AS both_kinds);
+           SELECT 1 FROM {release} r WHERE {r.key = l.key} AND r.item {item_equals} l.item))) AS both_kinds);
 
 -- name: none
 (SELECT {columns}, text '' AS change FROM {release} LIMIT 0);

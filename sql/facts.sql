@@ -14,9 +14,8 @@ GROUP BY name;
 
 -- name: ledger_by_item
 -- The victims of the transactions that have not left.
-SELECT name, count(*) FROM {ledger} JOIN {items} USING (item_id)
-WHERE NOT retracted
-  AND NOT EXISTS (SELECT FROM {departed} WHERE key_digest = {fragment.key_digest})
+SELECT name, count(*) FROM {fragment.digested_ledger} AS l JOIN {items} USING (item_id)
+WHERE NOT retracted AND NOT EXISTS (SELECT 1 FROM {departed} WHERE key_digest = digest)
 GROUP BY name;
 
 -- name: released_by_item
@@ -35,5 +34,5 @@ WHERE day ~ %(date)s;
 -- name: planned
 -- The release as a run would leave it. The release's own table may still lack a new column.
 (SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id)
- WHERE NOT EXISTS (SELECT FROM {victims} v WHERE {v.key = r.key} AND v.item_id = r.item_id)
-   AND NOT EXISTS (SELECT FROM {waiting} w WHERE {w.key = r.key} AND w.item_id = r.item_id));
+ WHERE NOT EXISTS (SELECT 1 FROM {victims} v WHERE {v.key = r.key} AND v.item_id = r.item_id)
+   AND NOT EXISTS (SELECT 1 FROM {waiting} w WHERE {w.key = r.key} AND w.item_id = r.item_id));

@@ -66,8 +66,13 @@ CASE WHEN right({column}, 2) = '.0' THEN left({column}, -2) ELSE {column} || '.0
 
 -- name: float_key
 -- A whole number that the files also have in its other spelling.
-SELECT {column} FROM {table} AS k
-WHERE CASE WHEN %(is_part)s OR right({column}, 2) = '.0' THEN {column} ~ '^[0-9]+([.]0)?$' END
-  AND EXISTS (SELECT FROM (SELECT {columns}) AS r ({key})
-              JOIN {file_lines} f ON {f.key = r.key} OFFSET 0)
+SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_mergejoin = off;
+SELECT cell
+FROM (SELECT {column}, {columns} FROM {table} AS k
+      WHERE CASE WHEN %(is_part)s OR right({column}, 2) = '.0' THEN {column} ~ '^[0-9]+([.]0)?$' END
+      OFFSET 0) AS r (cell, {key})
+JOIN {file_lines} f ON {f.key = r.key}
 LIMIT 1;
+RESET enable_hashjoin;
+RESET enable_mergejoin;

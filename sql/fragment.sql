@@ -15,16 +15,23 @@ EXISTS (
       AND (usename = session_user OR pg_has_role(
           usesysid, (SELECT relowner FROM pg_class WHERE oid = 'pgveil.jobs'::regclass), 'MEMBER')));
 
+-- name: by_hand
+current_setting('pgveil.is_job', true) IS DISTINCT FROM 'on';
+
+-- name: fence
+-- It orders nothing, and has a subquery planned by itself. So would OFFSET 0, but unless the subquery
+-- is correlated, Citus would then send its rows through the coordinator.
+ORDER BY NULL::integer;
+
 -- name: rows_of_keys
 -- This is {TABLE of KEYS}: a table's rows for some transactions.
 -- The planner overrates the cost of one index probe for each, since the keys come nearly in order,
--- and would scan the whole table. The first OFFSET 0 stops that, and the second keeps other joins
--- out of the loop.
+-- and would scan the whole table. OFFSET 0 stops that, and the fence keeps other joins out of the loop.
 (SELECT t.* FROM {key_table} k,
- LATERAL (SELECT * FROM {table} t WHERE {t.key = k.key} OFFSET 0) AS t OFFSET 0);
+ LATERAL (SELECT * FROM {table} t WHERE {t.key = k.key} OFFSET 0) AS t {fragment.fence});
 
 -- name: changed_lines
-(SELECT * FROM {incoming} AS i WHERE EXISTS (SELECT FROM {tmp.changed} c WHERE {c.key = i.key}));
+(SELECT * FROM {incoming} AS i WHERE EXISTS (SELECT 1 FROM {tmp.changed} c WHERE {c.key = i.key}));
 
 -- name: line_hash
 hashtextextended({line_text} COLLATE "C", 0);
@@ -69,10 +76,10 @@ item::text COLLATE "C" NOT IN ({ignored});
 -- name: visible_baskets
 -- The restrictive items that a reader would have of each of some transactions: in the release
 -- alone, or in all copies together.
-(SELECT array_agg(item) AS items
+(SELECT {key}, array_agg(item) AS items
  FROM (SELECT {key}, item, is_anchor
        FROM {rows} AS t JOIN {restrictive} USING (item_id)
-       WHERE NOT EXISTS (SELECT FROM {tmp.victims} v
+       WHERE NOT EXISTS (SELECT 1 FROM {tmp.victims} v
                          WHERE {v.key = t.key} AND v.item_id = t.item_id)
        UNION ALL
        SELECT {key}, item, is_anchor FROM {tmp.known} JOIN {restrictive} USING (item_id)
@@ -87,12 +94,12 @@ item::text COLLATE "C" NOT IN ({ignored});
 
 -- name: known_baskets
 -- What old copies show of the transactions that join the working set and are in the source.
-(SELECT array_agg(item) FILTER (WHERE item IS NOT NULL) AS items
+(SELECT {key}, array_agg(item) FILTER (WHERE item IS NOT NULL) AS items
  FROM (SELECT {key}, item_id
        FROM {release of tmp.joining} AS r JOIN {items} ON name = item::text COLLATE "C"
        UNION ALL SELECT {key}, item_id FROM {ledger of tmp.joining} AS l WHERE retracted) AS known
  LEFT JOIN {restrictive} USING (item_id)
- WHERE EXISTS (SELECT FROM {transactions} t WHERE {t.key = known.key} OFFSET 0)
+ WHERE EXISTS (SELECT 1 FROM {transactions} t WHERE {t.key = known.key} OFFSET 0)
  GROUP BY {key});
 
 -- name: is_due
@@ -112,21 +119,24 @@ CASE WHEN {column}::text COLLATE "C" ~ %(number)s THEN {column}::text::numeric
 substr(sha256((SELECT secret FROM pgveil.jobs WHERE id = {job})
               || textsend(ROW({key_texts})::text)), 1, 16);
 
+-- name: digested_ledger
+(SELECT *, {fragment.key_digest} AS digest FROM {ledger});
+
 -- name: content
 -- A digest of a transaction's items.
 bit_xor(hashint4extended(item_id, 0));
 
 -- name: has_left
 -- Of a transaction "k": neither the source nor the release has it.
-NOT EXISTS (SELECT FROM {transactions} t WHERE {t.key = k.key})
-AND NOT EXISTS (SELECT FROM {release} r WHERE {r.key = k.key});
+NOT EXISTS (SELECT 1 FROM {transactions} t WHERE {t.key = k.key})
+AND NOT EXISTS (SELECT 1 FROM {release} r WHERE {r.key = k.key});
 
 -- name: returned
 -- Transactions that had left the source and are back.
 (SELECT {key}, d.*
  FROM (SELECT {key}, CASE WHEN {key_ignores_case} THEN {fragment.folded_key_digest}
                           ELSE {fragment.key_digest} END AS digest
-       FROM {transactions of pending} AS t WHERE EXISTS (SELECT FROM {departed}) OFFSET 0) AS t,
+       FROM {transactions of pending} AS t WHERE EXISTS (SELECT 1 FROM {departed}) OFFSET 0) AS t,
       LATERAL (SELECT * FROM {departed}
                WHERE CASE WHEN {key_ignores_case} THEN folded_digest ELSE key_digest END = digest
                OFFSET 0) AS d);
@@ -152,25 +162,27 @@ CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
 (SELECT * FROM {tmp.victims} WHERE NOT waits);
 
 -- name: staged
-(SELECT {key}, {fragment.item}{and_values} FROM {tmp.staged} JOIN {items} USING (item_id));
+(SELECT {key}, item{and_values} FROM {tmp.staged});
 
 -- name: first_release
 -- The paper's step 5 for a new ledger: the source's untouched transactions, and the sanitized ones.
-(SELECT {key}, {fragment.item}{and_values} FROM {lines_or_rows} r JOIN {items} USING (item_id)
- WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
- UNION ALL SELECT * FROM {fragment.staged} AS s);
+(SELECT {key}, {fragment.item}{and_values}
+ FROM (SELECT {key}, item_id{and_values} FROM {lines_or_rows} r
+       WHERE NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key})
+       UNION ALL SELECT {key}, item_id{and_values} FROM {tmp.staged}) AS r
+ JOIN {items} USING (item_id));
 
 -- name: first_keys
 -- The keys that first_release has, from a tenth as many rows.
 (SELECT {key} FROM {transactions} r
- WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
+ WHERE NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key})
  UNION ALL SELECT {key} FROM {tmp.staged});
 
 -- name: next_release
 -- The paper's step 5 on later runs, when the untouched transactions are already in the release.
 (SELECT {key}, item{and_values} FROM {release} r
- WHERE NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key})
- UNION ALL SELECT * FROM {fragment.staged} AS s);
+ WHERE NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key})
+ UNION ALL SELECT {key}, item{and_values} FROM {tmp.staged});
 
 -- name: release_order
 -- It comes from the released values alone, so it cannot mark the changed transactions.
@@ -223,8 +235,8 @@ min({column}::text COLLATE "C");
 -- name: new_transactions
 -- Those of which no reader has seen a row.
 (SELECT {key} FROM {pending} p
- WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = p.key} OFFSET 0)
-   AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE {k.key = p.key}));
+ WHERE NOT EXISTS (SELECT 1 FROM {release} r WHERE {r.key = p.key} OFFSET 0)
+   AND NOT EXISTS (SELECT 1 FROM {tmp.known} k WHERE {k.key = p.key}));
 
 -- name: no_transactions
 (SELECT {key} FROM {pending} LIMIT 0);

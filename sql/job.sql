@@ -44,7 +44,8 @@ SELECT {fragment.is_locked};
 
 -- name: tables_with_dead_rows
 -- Those that this transaction has deleted from or updated; all of them if the server does not count.
+-- A coordinator does not.
 SELECT relname::text FROM pg_class
 WHERE relnamespace = 'pgveil'::regnamespace AND relkind = 'r' AND starts_with(relname, %(prefix)s)
   AND (pg_stat_get_xact_tuples_deleted(oid) + pg_stat_get_xact_tuples_updated(oid) > 0
-       OR current_setting('track_counts') = 'off');
+       OR current_setting('track_counts') = 'off' OR %(all)s);

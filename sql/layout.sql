@@ -6,3 +6,6 @@ FROM pg_attribute WHERE attrelid = %(table)s::regclass AND attnum > 0 AND NOT at
 
 -- name: rename_column
 ALTER TABLE {table} RENAME {column} TO {new_name};
+
+-- name: drop_trigger
+DROP TRIGGER IF EXISTS mark_stale ON {release};

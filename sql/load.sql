@@ -4,7 +4,7 @@
 -- name: create_items
 -- Every item that the source has ever held. Ids never change, as the ledger refers to them.
 -- The free space lets every support change without a write to the indexes.
-CREATE TABLE IF NOT EXISTS {items} (
+CREATE TABLE {items} (
     item_id integer PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE CHECK (name <> ''),
     support integer NOT NULL DEFAULT 0 CHECK (support >= 0)
@@ -38,7 +38,8 @@ ALTER TABLE {transaction_items} ADD PRIMARY KEY ({key}, item_id);
 
 -- name: add_foreign_keys
 ALTER TABLE {transaction_items}
-    ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions} NOT VALID,
+    ADD CONSTRAINT of_transaction FOREIGN KEY ({key}) REFERENCES {transactions} NOT VALID;
+ALTER TABLE {transaction_items}
     ADD CONSTRAINT of_item FOREIGN KEY (item_id) REFERENCES {items} NOT VALID;
 
 -- name: add_foreign_key_of_lines
@@ -47,7 +48,8 @@ ALTER TABLE {lines}
     ADD CONSTRAINT of_row FOREIGN KEY ({key}, item_id) REFERENCES {transaction_items} NOT VALID;
 
 -- name: validate
-ALTER TABLE {transaction_items} VALIDATE CONSTRAINT of_transaction, VALIDATE CONSTRAINT of_item;
+ALTER TABLE {transaction_items} VALIDATE CONSTRAINT of_transaction;
+ALTER TABLE {transaction_items} VALIDATE CONSTRAINT of_item;
 ALTER TABLE IF EXISTS {lines} VALIDATE CONSTRAINT of_row;
 
 -- name: drop_foreign_keys
@@ -65,7 +67,7 @@ ANALYZE {transaction_items};
 ANALYZE {lines} ({key}, item_id);
 
 -- name: has_rows
-SELECT EXISTS (SELECT FROM {transactions});
+SELECT EXISTS (SELECT 1 FROM {transactions} LIMIT 1);
 
 -- name: totals
 SELECT coalesce(sum(digest), 0), count(*), coalesce(sum(size), 0) FROM {table} AS t;
@@ -118,15 +120,15 @@ SELECT digest FROM {transactions} ORDER BY position DESC, {key} DESC LIMIT 1;
 
 -- name: was_only_completed
 -- Whether each item that the last run had in this transaction is still there, or begins one that is.
-WITH last AS (SELECT {key} FROM {transactions} ORDER BY position, {key} OFFSET %(count)s - 1 LIMIT 1)
+WITH last AS (SELECT {key} FROM {transactions} ORDER BY position, {key} OFFSET %(count)s - 1 LIMIT 1),
+old AS (
+    SELECT item::text AS name FROM {release} r JOIN last ON {r.key = last.key}
+    UNION ALL SELECT name FROM {ledger} l JOIN last ON {l.key = last.key} JOIN {items} USING (item_id)
+), new AS MATERIALIZED (
+    SELECT name FROM {transaction_items} t JOIN last ON {t.key = last.key} JOIN {items} USING (item_id)
+)
 SELECT NOT EXISTS (
-    SELECT FROM last,
-         LATERAL (SELECT item::text AS name FROM {release} r WHERE {r.key = last.key}
-                  UNION ALL
-                  SELECT name FROM {ledger} l JOIN {items} USING (item_id)
-                  WHERE {l.key = last.key}) AS old
-    WHERE NOT EXISTS (SELECT FROM {transaction_items} t JOIN {items} i USING (item_id)
-                      WHERE {t.key = last.key} AND starts_with(i.name, old.name)));
+    SELECT 1 FROM old WHERE NOT EXISTS (SELECT 1 FROM new WHERE starts_with(new.name, old.name)));
 
 -- name: survey
 -- For a source with keys, one pass gives each transaction a digest. Only those whose digest has
@@ -155,7 +157,7 @@ DELETE FROM {transactions} t USING {tmp.changed} c WHERE known AND {c.key = t.ke
 -- name: find_new_items
 CREATE UNLOGGED TABLE {tmp.new_items} AS
 SELECT item FROM (SELECT item FROM {incoming} AS i GROUP BY item) AS present
-WHERE NOT EXISTS (SELECT FROM {items} WHERE name = item);
+WHERE NOT EXISTS (SELECT 1 FROM {items} WHERE name = item);
 SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
 
 -- name: add_transactions
@@ -191,7 +193,7 @@ WHERE {t.key = m.key} AND m.shift IS DISTINCT FROM usual.shift;
 -- name: make_all_pending
 -- After a crash, a new column or an edit by hand, any transaction may differ from the release.
 INSERT INTO {pending}
-SELECT {key} FROM {transactions} UNION SELECT {key} FROM {release}
-UNION SELECT {key} FROM {ledger} WHERE retracted ORDER BY {key}
+SELECT * FROM (SELECT {key} FROM {transactions} UNION SELECT {key} FROM {release}
+               UNION SELECT {key} FROM {ledger} WHERE retracted) AS every ORDER BY {key}
 ON CONFLICT DO NOTHING;
 ANALYZE {pending};

@@ -40,18 +40,19 @@ CREATE UNLOGGED TABLE {itemsets} (
     pattern integer, items integer[] NOT NULL, anchor integer, in_all_copies bigint);
 
 -- name: has_totals
-SELECT EXISTS (SELECT FROM {itemsets} WHERE in_all_copies IS NOT NULL);
+SELECT EXISTS (SELECT 1 FROM {itemsets} WHERE in_all_copies IS NOT NULL);
 
 -- name: restrictive
 SELECT item_id, item FROM {restrictive};
 
 -- name: has_history
 -- Whether an earlier run has published or deleted a row of any of these items.
-SELECT EXISTS (SELECT FROM {items} i WHERE item_id = ANY (%(item_ids)s::integer[])
-               AND CASE WHEN pgveil.is_valid(name, %(type)s::regtype) THEN EXISTS (
-                   SELECT FROM {release} WHERE item {item_equals} name::{item_type} OFFSET 0) END)
-    OR EXISTS (SELECT FROM {ledger} WHERE item_id = ANY (%(item_ids)s::integer[]))
-    OR EXISTS (SELECT FROM {departed} WHERE item_ids && %(item_ids)s::integer[]);
+-- Asked for only one row, the planner would hope to meet it early in a scan of the whole release.
+SELECT (SELECT count(*) > 0 FROM {release} WHERE item {item_equals} ANY (ARRAY(
+            SELECT CASE WHEN pgveil.is_valid(name, %(type)s::regtype) THEN name END::{item_type}
+            FROM {items} WHERE item_id = ANY (%(item_ids)s::integer[]))))
+    OR EXISTS (SELECT 1 FROM {ledger} WHERE item_id = ANY (%(item_ids)s::integer[]) LIMIT 1)
+    OR EXISTS (SELECT 1 FROM {departed} WHERE item_ids && %(item_ids)s::integer[]);
 
 -- name: clear_inputs
 DELETE FROM {restrictive};
@@ -147,13 +148,12 @@ SELECT count(*) FROM {table} AS t;
 -- For the planner: the support of each itemset among {baskets}, and how many those are.
 DROP TABLE IF EXISTS {tmp.counted};
 SET LOCAL enable_hashagg = off;
-CREATE UNLOGGED TABLE {tmp.counted} AS SELECT items FROM {baskets} AS b;
+CREATE UNLOGGED TABLE {tmp.counted} AS SELECT * FROM {baskets} AS b;
 RESET enable_hashagg;
 SET LOCAL enable_nestloop = off;
-WITH baskets AS (SELECT items, count(*) AS times FROM {tmp.counted} GROUP BY items)
-SELECT i.items, sum(times)::bigint
-FROM (SELECT items, times, unnest(items) AS anchor,
-             generate_series(1, cardinality(items)) AS place FROM baskets) b
+SELECT i.items, count(*)
+FROM (SELECT items, unnest(items) AS anchor, generate_series(1, cardinality(items)) AS place
+      FROM {tmp.counted}) b
 JOIN {itemsets} i USING (anchor)
 WHERE b.items @> i.items AND place = array_position(b.items, i.anchor)
 GROUP BY i.items
@@ -162,5 +162,6 @@ RESET enable_nestloop;
 
 -- name: subtract_from_copies
 UPDATE {itemsets} SET in_all_copies = in_all_copies - support
-FROM unnest(%(itemsets)s::text[], %(supports)s::bigint[]) AS erased (itemset, support)
-WHERE items = itemset::integer[];
+FROM (SELECT itemset::integer[], support
+      FROM unnest(%(itemsets)s::text[], %(supports)s::bigint[]) AS e (itemset, support)) AS erased
+WHERE items = itemset;

@@ -46,7 +46,15 @@ WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
   AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND NOT (c.relnamespace::regnamespace::text = 'pgveil' AND relname ~ '^job_[0-9]+_tmp_')
   AND pg_has_role(%(role)s::name, r.oid, 'MEMBER')
-  AND (r.oid = relowner OR has_any_column_privilege(r.oid, c.oid, 'SELECT')
+  AND (r.oid = relowner
+       OR has_any_column_privilege(r.oid, c.oid, 'SELECT') AND NOT (
+           -- On a cluster, a view's reader has the columns of its table, but not the system's.
+           c.oid IN (SELECT oid FROM private WHERE is_release)
+           AND NOT EXISTS (SELECT FROM generate_series(-6, -1) AS number
+                           WHERE has_column_privilege(r.oid, c.oid, number::smallint, 'SELECT'))
+           AND EXISTS (SELECT FROM rests_on JOIN pg_class v ON v.oid = upper
+                       WHERE lower = c.oid AND v.relnamespace = 'released'::regnamespace
+                         AND has_table_privilege(%(role)s::name, upper, 'SELECT')))
        OR c.relnamespace::regnamespace::text = 'pgveil'
           AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))
 ORDER BY 2, 1;
@@ -75,6 +83,14 @@ WHERE ev_class = %(relation)s::oid;
 -- name: publications
 SELECT DISTINCT pubname::text FROM pg_publication_tables
 WHERE schemaname = 'pgveil' AND tablename !~ '^job_[0-9]+_release' ORDER BY 1;
+
+-- name: subscribed
+-- The publications that carry a table which one of the job's views shows.
+SELECT DISTINCT pubname::text FROM pg_publication_tables
+WHERE schemaname = 'pgveil' AND tablename ~ ('^job_' || {job} || '_release') ORDER BY 1;
+
+-- name: compare
+SELECT DISTINCT NULL::{declaration};
 
 -- name: other_releases
 SELECT DISTINCT j.name FROM pgveil.views v JOIN pgveil.jobs j ON j.id = job_id

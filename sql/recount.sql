@@ -35,7 +35,7 @@ DROP TABLE IF EXISTS {tmp.recounted};
 SET LOCAL enable_hashagg = off;
 SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.recounted} AS
-SELECT array_agg(number) AS items
+SELECT {key}, array_agg(number) AS items
 FROM {upcoming} AS r
 LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[], %(rarest)s::boolean[])
     AS names (name, number, is_rarest) ON name = r.item::text COLLATE "C"
@@ -47,13 +47,11 @@ RESET enable_mergejoin;
 -- name: add
 -- Count those transactions in, or out.
 SET LOCAL enable_nestloop = off;
-WITH {fragment.recount_itemsets}, baskets AS (
-    SELECT items, count(*) AS times FROM {tmp.recounted} GROUP BY items
-)
+WITH {fragment.recount_itemsets}
 INSERT INTO {recounts} AS r
-SELECT 0, '', i.items, %(sign)s * sum(times)
-FROM (SELECT items, times, unnest(items) AS rarest,
-             generate_series(1, cardinality(items)) AS place FROM baskets) b
+SELECT 0, '', i.items, %(sign)s * count(*)
+FROM (SELECT items, unnest(items) AS rarest, generate_series(1, cardinality(items)) AS place
+      FROM {tmp.recounted}) b
 JOIN itemsets i USING (rarest)
 -- An item can be there twice, on two lines, in two spellings or as two members.
 WHERE b.items @> i.items AND place = array_position(b.items, i.rarest)
@@ -63,7 +61,7 @@ ON CONFLICT (dimension, cut, items) DO UPDATE SET support = r.support + excluded
 RESET enable_nestloop;
 
 -- name: count_transactions
-SELECT count(*) FROM (SELECT FROM {upcoming} AS r GROUP BY {key}) AS transactions;
+SELECT count(*) FROM (SELECT {key} FROM {upcoming} AS r GROUP BY {key}) AS transactions;
 
 -- name: judge
 -- Each pattern's support, and whether it meets all its targets. The arithmetic is exact.
@@ -101,7 +99,8 @@ DROP TABLE IF EXISTS {tmp.divided};
 SET LOCAL enable_hashagg = off;
 SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
-SELECT coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
+SELECT {key},
+       coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
        CASE WHEN %(is_whole)s
             THEN ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
                        ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text,

@@ -4,35 +4,22 @@
 -- Step 3 sets aside every transaction but these: those with a new victim, those with a row that may
 -- come back, and those that have changed in the source or have joined the working set.
 CREATE UNLOGGED TABLE {tmp.touched} AS
-SELECT {key} FROM {tmp.victims} WHERE new
-UNION SELECT {key} FROM {tmp.known} WHERE in_source
-UNION SELECT {key} FROM {tmp.working}
+SELECT * FROM (SELECT {key} FROM {tmp.victims} WHERE new
+               UNION SELECT {key} FROM {tmp.known} WHERE in_source
+               UNION SELECT {key} FROM {tmp.working}) AS touched
 ORDER BY {key};
 ANALYZE {tmp.touched};
 -- Step 4 deletes the victims, from a copy of those transactions. Deleted in the release itself, they
 -- would leave dead index entries that a reader can count.
 CREATE UNLOGGED TABLE {tmp.staged} AS
-SELECT {key}, item_id{and_values} FROM {lines_or_rows of tmp.touched} AS t;
+SELECT {key}, item_id, {fragment.item}{and_values}
+FROM {lines_or_rows of tmp.touched} AS t JOIN {items} USING (item_id);
 ANALYZE {tmp.staged} ({key}, item_id);
 DELETE FROM {tmp.staged} s USING {tmp.victims} v WHERE {s.key = v.key} AND s.item_id = v.item_id;
 
 -- name: create
 -- Unlike INSERT, this can sort in parallel. Indexes built afterwards are several times quicker.
 CREATE TABLE {release} AS SELECT * FROM {upcoming} AS u {fragment.release_order};
-
--- name: watch
-CREATE TRIGGER mark_stale AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {release}
-EXECUTE FUNCTION pgveil.mark_stale({job});
-
--- name: watch_deletions
-CREATE TRIGGER remember_deleted AFTER DELETE ON {release} REFERENCING OLD TABLE AS old_rows
-WHEN (current_setting('pgveil.is_job', true) IS DISTINCT FROM 'on')
-EXECUTE FUNCTION pgveil.remember_rows({job}, {key_list});
-CREATE TRIGGER remember_updated AFTER UPDATE ON {release} REFERENCING OLD TABLE AS old_rows
-EXECUTE FUNCTION pgveil.remember_rows({job}, {key_list});
-CREATE TRIGGER remember_truncated BEFORE TRUNCATE ON {release}
-WHEN (current_setting('pgveil.is_job', true) IS DISTINCT FROM 'on')
-EXECUTE FUNCTION pgveil.remember_rows({job}, {key_list});
 
 -- name: has_primary_key
 SELECT EXISTS (SELECT FROM pg_index WHERE indrelid = %(name)s::regclass AND indisprimary);
@@ -77,7 +64,7 @@ WHERE was_there AND {d.key = r.key} AND d.item {item_equals} r.item;
 -- name: insert_difference
 INSERT INTO {release} ({key}, item{and_values})
 SELECT * FROM {upcoming} AS u
-WHERE EXISTS (SELECT FROM {tmp.differing} d WHERE {d.key = u.key} AND d.item {item_equals} u.item)
+WHERE EXISTS (SELECT 1 FROM {tmp.differing} d WHERE {d.key = u.key} AND d.item {item_equals} u.item)
 {fragment.release_order};
 
 -- name: estimate_rows

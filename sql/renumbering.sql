@@ -2,8 +2,8 @@
 -- A transaction's content is a digest of its items, and twins are transactions of equal content.
 
 -- name: any_before
-SELECT EXISTS (SELECT FROM {release of pending} AS p)
-    OR EXISTS (SELECT FROM {ledger of pending} AS l) OR EXISTS (SELECT FROM {departed});
+SELECT EXISTS (SELECT 1 FROM {release of pending} AS p LIMIT 1)
+    OR EXISTS (SELECT 1 FROM {ledger of pending} AS l LIMIT 1) OR EXISTS (SELECT 1 FROM {departed});
 
 -- name: find_rewritten
 -- The transactions whose content differs from what it was when they were last in the source.
@@ -51,7 +51,7 @@ FROM (SELECT count(*) FILTER (WHERE side = 'gone') AS gone,
                   EXCEPT SELECT key_digest, content FROM {fragment.returned} AS r) AS still_away
             UNION ALL SELECT {fragment.content}, 'stayed' FROM {transaction_items} t
             WHERE %(distinctive)s
-              AND NOT EXISTS (SELECT FROM {tmp.rewritten} r WHERE {r.key = t.key})
+              AND NOT EXISTS (SELECT 1 FROM {tmp.rewritten} r WHERE {r.key = t.key})
             GROUP BY {key}) AS sides (content, side)
       WHERE content IS NOT NULL GROUP BY content HAVING NOT bool_or(side = 'stayed')) AS contents
 GROUP BY gone, came;

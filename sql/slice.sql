@@ -5,7 +5,7 @@
 {column} {equals} ANY ({allowed}::{type}[]);
 
 -- name: is_holding
-EXISTS (SELECT FROM {upcoming} AS h
+EXISTS (SELECT 1 FROM {upcoming} AS h
         WHERE {h.key = r.key} AND h.item {item_equals} ANY ({allowed}::{item_type}[]));
 
 -- name: lines
@@ -18,25 +18,22 @@ EXISTS (SELECT FROM {upcoming} AS h
 -- name: check_values
 SELECT {allowed}::{type}[];
 
--- name: unmatched_values
-SELECT value FROM unnest({allowed}::text[]) AS value
-WHERE NOT EXISTS (SELECT FROM {lines_or_rows} r JOIN {items} USING (item_id),
-                       LATERAL (SELECT {fragment.item}) AS typed
-                  WHERE {column} {equals} value::{type});
+-- name: has_line
+SELECT EXISTS (SELECT 1 FROM {upcoming} AS r WHERE {conditions} LIMIT 1);
 
 -- name: touch_holders
 -- The transactions of items that have joined or left a group in `holding`.
 INSERT INTO {tmp.touched}
 SELECT DISTINCT {key} FROM {release} r
 WHERE item {item_equals} ANY ({allowed}::{item_type}[])
-  AND NOT EXISTS (SELECT FROM {tmp.touched} t WHERE {t.key = r.key});
+  AND NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key});
 ANALYZE {tmp.touched};
 
 -- name: count
 SELECT count(*) FROM {upcoming} AS u;
 
 -- name: is_empty
-SELECT NOT EXISTS (SELECT FROM {release});
+SELECT NOT EXISTS (SELECT 1 FROM {release} LIMIT 1);
 
 -- name: keys
 -- For "chance": the transactions that have a line in the slice.
@@ -46,16 +43,19 @@ SELECT NOT EXISTS (SELECT FROM {release});
 -- For an audit: those of the source's rows that the slice would have if none were deleted.
 DROP TABLE IF EXISTS {tmp.sliced};
 CREATE UNLOGGED TABLE {tmp.sliced} AS
-SELECT {key}, item_id FROM {rows} AS r
-INTERSECT
-SELECT {key}, item_id
-FROM (SELECT {key}, item FROM {upcoming} AS u UNION ALL SELECT {key}, item FROM {table} AS v) AS s
-JOIN {items} ON name = item::text COLLATE "C";
+SELECT DISTINCT {r.key}, item_id FROM {rows} AS r JOIN {items} USING (item_id)
+JOIN {upcoming} AS u ON {u.key = r.key} AND name = u.item::text COLLATE "C";
+ANALYZE {tmp.sliced};
+INSERT INTO {tmp.sliced}
+SELECT DISTINCT {v.key}, item_id
+FROM (SELECT {key}, item_id FROM {table} AS v JOIN {items} i ON name = item::text COLLATE "C"
+      WHERE NOT EXISTS (SELECT 1 FROM {tmp.sliced} s WHERE {s.key = v.key} AND s.item_id = i.item_id)) AS v
+JOIN (SELECT {key}, item_id AS id FROM {rows} AS r) AS r ON {r.key = v.key} AND id = item_id;
 ANALYZE {tmp.sliced};
 
 -- name: same_transactions
 (SELECT {key}, {fragment.item} FROM {transaction_items} t JOIN {items} USING (item_id)
- WHERE EXISTS (SELECT FROM {table} AS v WHERE {v.key = t.key}));
+ WHERE EXISTS (SELECT 1 FROM {table} AS v WHERE {v.key = t.key}));
 
 -- name: missing
 -- The victims, and all the rows of a transaction that has lost what `holding` asks for.

@@ -110,6 +110,9 @@ COPY (SELECT * FROM {source_lines} AS s) TO STDOUT;
 -- name: copy_fetched
 COPY {tmp.fetched} FROM STDIN;
 
+-- name: fill_fetched
+INSERT INTO {tmp.fetched} SELECT * FROM {source_lines} AS s;
+
 -- name: analyze_fetched
 ANALYZE {tmp.fetched};
 
@@ -123,7 +126,7 @@ CREATE UNLOGGED TABLE {tmp.spellings} AS
 SELECT name AS spelling,
        first_value(name) OVER (PARTITION BY name::{item_as_compared}
                                ORDER BY support DESC NULLS LAST, item_id, name) AS canonical
-FROM (SELECT item FROM {incoming} AS i
+FROM (SELECT item FROM {incoming} AS i GROUP BY item
       UNION SELECT name FROM {items} WHERE support > 0) AS names (name)
 LEFT JOIN {items} USING (name);
 ANALYZE {tmp.spellings};

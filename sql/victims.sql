@@ -19,7 +19,7 @@ ANALYZE {tmp.known};
 INSERT INTO {tmp.victims}
 SELECT {key}, item_id, false, false, true FROM {rows} AS v
 WHERE NOT retracted AND EXISTS (
-    SELECT FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0);
+    SELECT 1 FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0);
 -- A victim that comes back under another of its names is the same victim.
 INSERT INTO {tmp.victims}
 SELECT DISTINCT {v.key}, other_id, false, false
@@ -27,15 +27,15 @@ FROM {rows} AS v
 JOIN unnest(%(item_ids)s::integer[], %(other_ids)s::integer[], %(others)s::text[])
     AS synonyms (item_id, other_id, other) USING (item_id)
 WHERE NOT retracted
-  AND EXISTS (SELECT FROM {transaction_items} t
+  AND EXISTS (SELECT 1 FROM {transaction_items} t
               WHERE {t.key = v.key} AND t.item_id = other_id OFFSET 0)
-  AND NOT EXISTS (SELECT FROM {ledger} l WHERE {l.key = v.key} AND l.item_id = other_id OFFSET 0)
-  AND NOT EXISTS (SELECT FROM {release} r
+  AND NOT EXISTS (SELECT 1 FROM {ledger} l WHERE {l.key = v.key} AND l.item_id = other_id OFFSET 0)
+  AND NOT EXISTS (SELECT 1 FROM {release} r
                   WHERE {r.key = v.key} AND r.item::text COLLATE "C" = other OFFSET 0);
 ANALYZE {tmp.victims};
 INSERT INTO {tmp.known}
 SELECT {key}, item_id, EXISTS (
-    SELECT FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0)
+    SELECT 1 FROM {transaction_items} t WHERE {t.key = v.key} AND t.item_id = v.item_id OFFSET 0)
 FROM {rows} AS v WHERE retracted;
 ANALYZE {tmp.known};
 
@@ -52,11 +52,11 @@ GROUP BY item_id, known, in_source, rank >> 20;
 -- a transaction that is not pending, every row is either published or in the ledger.
 SELECT item_id, string_agg(int4send(rank), '')
 FROM (SELECT rank, {s.key} FROM {tmp.found} s
-      JOIN {pending} p ON {p.key = s.key} OFFSET 0) AS s
+      JOIN {pending} p ON {p.key = s.key} {fragment.fence}) AS s
 CROSS JOIN LATERAL (SELECT item_id FROM {transaction_items} t WHERE {t.key = s.key} OFFSET 0) AS t
 JOIN {restrictive} r USING (item_id)
 WHERE NOT EXISTS (
-    SELECT FROM (SELECT item::text COLLATE "C" AS name FROM {release} p
+    SELECT 1 FROM (SELECT item::text COLLATE "C" AS name FROM {release} p
                  WHERE {p.key = s.key} OFFSET 0) AS p
     WHERE p.name = ANY (r.spellings))
 GROUP BY item_id, rank >> 20;
@@ -64,12 +64,13 @@ GROUP BY item_id, rank >> 20;
 -- name: emptied
 -- Transactions of which a reader would have no row: in the release alone, or in all copies.
 SELECT count(*)
-FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims} GROUP BY {key}) v
-WHERE gone = (SELECT size FROM {transactions} t WHERE {t.key = v.key})
-  AND NOT EXISTS (SELECT FROM {tmp.known} k WHERE %(all_copies)s AND {k.key = v.key});
+FROM (SELECT {key}, count(*) AS gone FROM {tmp.victims} GROUP BY {key}) v,
+     LATERAL (SELECT size FROM {transactions} t WHERE {t.key = v.key} OFFSET 0) AS t
+WHERE gone = size
+  AND NOT (%(all_copies)s AND EXISTS (SELECT 1 FROM {tmp.known} k WHERE {k.key = v.key}));
 
 -- name: any_absent
-SELECT EXISTS (SELECT FROM {tmp.known} WHERE NOT in_source);
+SELECT EXISTS (SELECT 1 FROM {tmp.known} WHERE NOT in_source LIMIT 1);
 
 -- name: add_chosen
 INSERT INTO {tmp.victims}
@@ -81,15 +82,17 @@ ANALYZE {tmp.victims};
 
 -- name: add_elsewhere
 -- Victims of "chance" in new transactions that hold no pattern: every spelling of every member.
+CREATE UNLOGGED TABLE {tmp.chosen} AS
+SELECT {key}, item FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
+JOIN {fragment.numbered} AS n USING (number) ORDER BY {key};
+ANALYZE {tmp.chosen};
 INSERT INTO {tmp.victims}
 SELECT DISTINCT {t.key}, item_id, false, true
-FROM (SELECT {t.key}, item_id, item
-      FROM (SELECT {key}, item
-            FROM unnest(%(numbers)s::integer[], %(items)s::integer[]) AS chosen (number, item)
-            JOIN {fragment.numbered} AS n USING (number) OFFSET 0) AS n,
-      LATERAL (SELECT * FROM {transaction_items} t WHERE {t.key = n.key} OFFSET 0) AS t OFFSET 0) AS t
+FROM (SELECT t.*, item FROM {tmp.chosen} c,
+      LATERAL (SELECT * FROM {transaction_items} t WHERE {t.key = c.key} OFFSET 0) AS t
+      {fragment.fence}) AS t
 JOIN {restrictive} USING (item_id, item)
-WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = t.key} AND v.item_id = t.item_id);
+WHERE NOT EXISTS (SELECT 1 FROM {tmp.victims} v WHERE {v.key = t.key} AND v.item_id = t.item_id);
 ANALYZE {tmp.victims};
 
 -- name: new_by_item

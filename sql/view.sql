@@ -19,7 +19,7 @@ CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
 -- The rows of a partner's view that the release lacks.
 UNION ALL
 SELECT {key}, item{and_nulls} FROM {view} AS v ({key}, item)
-WHERE NOT EXISTS (SELECT FROM {release} r WHERE {r.key = v.key} AND r.item {item_equals} v.item);
+WHERE NOT EXISTS (SELECT 1 FROM {release} r WHERE {r.key = v.key} AND r.item {item_equals} v.item);
 
 -- name: drop
 DROP VIEW IF EXISTS {view};

@@ -26,9 +26,9 @@ ANALYZE {waiting};
 -- Rows that an earlier run has published or deleted.
 DELETE FROM {waiting} w USING {pending} p, {items} i
 WHERE {p.key = w.key} AND i.item_id = w.item_id
-  AND (EXISTS (SELECT FROM {release} r
+  AND (EXISTS (SELECT 1 FROM {release} r
                WHERE {r.key = w.key} AND r.item::text COLLATE "C" = i.name OFFSET 0)
-       OR EXISTS (SELECT FROM {ledger} l WHERE {l.key = w.key} AND l.item_id = w.item_id OFFSET 0));
+       OR EXISTS (SELECT 1 FROM {ledger} l WHERE {l.key = w.key} AND l.item_id = w.item_id OFFSET 0));
 
 -- name: make_pending
 -- For a new ledger, which would otherwise copy their transactions as they are.
@@ -42,5 +42,5 @@ GROUP BY name ORDER BY count(*) DESC, name;
 -- To the planner they are like earlier victims.
 INSERT INTO {tmp.victims}
 SELECT {key}, item_id, false, false, false, true FROM {rows} AS w
-WHERE NOT EXISTS (SELECT FROM {tmp.victims} v WHERE {v.key = w.key} AND v.item_id = w.item_id);
+WHERE NOT EXISTS (SELECT 1 FROM {tmp.victims} v WHERE {v.key = w.key} AND v.item_id = w.item_id);
 ANALYZE {tmp.victims};

@@ -17,7 +17,7 @@ WHERE cardinality(%(missed)s::integer[]) > 0 AND pattern = ANY (%(missed)s::inte
 UNION
 SELECT {v.key} FROM {victims} v
 WHERE retracted AND cardinality(%(with_room)s::integer[]) > 0 AND EXISTS (
-    SELECT FROM {pattern_transactions} p
+    SELECT 1 FROM {pattern_transactions} p
     WHERE {p.key = v.key} AND pattern = ANY (%(with_room)s::integer[]) OFFSET 0)
 ORDER BY {key};
 

@@ -44,23 +44,20 @@ EXCEPTION WHEN data_exception OR syntax_error THEN
 END $$
 """
 
-# Fires when someone takes rows out of a release table by hand. Readers may have them all the same.
-# Its arguments are the job's id and the key's columns.
-_REMEMBER_ROWS = """
-CREATE FUNCTION pgveil.remember_rows() RETURNS trigger
+# Fires when someone else writes to a table that a view shows. Readers may have the old rows all the
+# same. Its arguments are the job's id, the key's columns, and whether it is the whole release.
+# On a cluster it fires on a shard, and can write only to a table that is colocated with that.
+_NOTE_EDIT = """
+CREATE FUNCTION pgveil.note_edit() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    added bigint;
 BEGIN
+    PERFORM set_config('citus.allow_nested_distributed_execution', 'on', true);
     EXECUTE format(
-        'INSERT INTO pgveil.job_%1$s_ledger '
-        'SELECT %2$s, item_id, true, (SELECT run_id FROM pgveil.releases WHERE job_id = %1$s) '
-        'FROM %3$s JOIN pgveil.job_%1$s_items ON name = item::text COLLATE "C" '
-        'ON CONFLICT DO NOTHING',
+        'INSERT INTO pgveil.job_%s_edits SELECT %s, item::text, $1 FROM %s',
         TG_ARGV[0], TG_ARGV[1],
-        CASE TG_OP WHEN 'TRUNCATE' THEN TG_RELID::regclass::text ELSE 'old_rows' END);
-    GET DIAGNOSTICS added = ROW_COUNT;
-    UPDATE pgveil.releases SET ledger_size = ledger_size + added WHERE job_id = TG_ARGV[0]::integer;
+        CASE TG_OP WHEN 'INSERT' THEN TG_RELID::regclass::text || ' LIMIT 1'
+                   WHEN 'TRUNCATE' THEN TG_RELID::regclass::text ELSE 'old_rows' END)
+    USING TG_OP <> 'INSERT' AND TG_ARGV[2]::boolean;
     RETURN NULL;
 END $$
 """
@@ -93,7 +90,7 @@ def upgrade() -> None:
     )
     _create_origins()
     op.execute("ALTER FUNCTION pgveil.mark_stale SET search_path = pg_catalog, pg_temp")
-    for routine in (_MAKE_PRIVATE, _IS_VALID, _REMEMBER_ROWS):
+    for routine in (_MAKE_PRIVATE, _IS_VALID, _NOTE_EDIT):
         op.execute(routine)
 
 

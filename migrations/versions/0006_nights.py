@@ -7,16 +7,6 @@ from sqlalchemy.dialects.postgresql import JSONB
 revision = "0006"
 down_revision = "0005"
 
-_MARK_STALE = """
-CREATE OR REPLACE FUNCTION pgveil.mark_stale() RETURNS trigger LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    UPDATE pgveil.releases SET stale = true, edited = true
-    WHERE job_id = TG_ARGV[0]::integer AND NOT edited;
-    RETURN NULL;
-END $$
-"""
-
 
 def upgrade() -> None:
     columns = {
@@ -33,4 +23,3 @@ def upgrade() -> None:
     for table, added in columns.items():
         for column in added:
             op.add_column(table, column, schema="pgveil")
-    op.execute(_MARK_STALE)

@@ -1,6 +1,7 @@
 """What a role that may only select from the view can find out."""
 
 import json
+import re
 
 import psycopg
 import pytest
@@ -23,20 +24,28 @@ def reader(job):
     return role
 
 
-def rows_touched(url, condition):
-    """The most rows that any node of a bitmap plan saw, dead index entries included."""
+def scans(url, query, *without):
+    """The nodes of the query's plan. On a cluster, those of the workers' plans."""
 
-    def walk(node):
-        yield node["Actual Rows"]
-        for child in node.get("Plans", ()):
-            yield from walk(child)
+    def walk(part):
+        if "Node Type" in part and "Distributed Query" not in part:
+            yield part
+        for child in part.values() if isinstance(part, dict) else part:
+            yield from walk(child) if isinstance(child, dict | list) else ()
 
     with psycopg.connect(url) as connection:
-        connection.execute("SET enable_seqscan = off; SET enable_indexscan = off")
-        query = f"EXPLAIN (ANALYZE, FORMAT JSON) SELECT * FROM released.shop WHERE {condition}"
-        ((explained,),) = connection.execute(query).fetchall()
-    assert "Bitmap Index Scan" in json.dumps(explained)
-    return max(walk(explained[0]["Plan"]))
+        connection.execute("SET citus.propagate_set_commands = 'local'")
+        connection.execute("SET citus.explain_all_tasks = on")
+        for kind in without:
+            connection.execute(f"SET LOCAL enable_{kind} = off")
+        return list(walk(connection.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {query}").fetchone()))
+
+
+def rows_touched(url, condition):
+    """The most rows that any node of a bitmap plan saw, dead index entries included."""
+    nodes = scans(url, f"SELECT * FROM released.shop WHERE {condition}", "seqscan", "indexscan")
+    assert "Bitmap Index Scan" in json.dumps(nodes)
+    return max(node["Actual Rows"] for node in nodes)
 
 
 def test_explain_shows_no_victim(reader):
@@ -45,11 +54,10 @@ def test_explain_shows_no_victim(reader):
 
 
 def test_the_view_rests_on_the_release_alone(job, reader):
-    ((explained,),) = execute(reader.url, "EXPLAIN (ANALYZE, FORMAT JSON) TABLE released.shop")
-    plan = explained[0]["Plan"]
-    assert f"pgveil.{plan['Relation Name']}" == job.private("release")
-    assert "Plans" not in plan
-    assert "Filter" not in plan
+    nodes = scans(reader.url, "TABLE released.shop")
+    tables = {re.sub(r"_\d+$", "", node["Relation Name"]) for node in nodes}  # a shard's number
+    assert {f"pgveil.{table}" for table in tables} == {job.private("release")}
+    assert not any("Filter" in node or "Plans" in node for node in nodes)
 
 
 def test_a_routine_run_leaves_no_trace_either(job, reader):
@@ -92,8 +100,10 @@ def test_the_private_tables_and_their_statistics_are_closed(job, reader):
     tables = job.database.query("SELECT tablename FROM pg_tables WHERE schemaname = 'pgveil'")
     assert len(tables) > 10
     for (table,) in tables:
-        with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            execute(reader.url, f"SELECT FROM pgveil.{table}")
+        is_shown = job.database.workers and f"pgveil.{table}" == job.private("release")
+        for column in ("ctid", "xmin", "xmax", "cmin", "cmax") if is_shown else ("",):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                execute(reader.url, f"SELECT {column} FROM pgveil.{table}")
     assert execute(reader.url, "SELECT * FROM pg_stats WHERE schemaname = 'pgveil'") == []
 
 

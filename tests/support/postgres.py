@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -18,6 +19,7 @@ from psycopg.conninfo import conninfo_to_dict
 from pgveil.database.embedded import server as embedded
 from pgveil.database.embedded.cluster import Cluster
 from pgveil.database.embedded.programs import program
+from support import citus
 
 CONTAINER_IMAGE = "postgres:18"
 
@@ -45,6 +47,11 @@ class Database:
     def admin(self, statement, params=None):
         """Run a statement as a superuser, and return its rows."""
         return execute(self.admin_url, statement, params)
+
+    @cached_property
+    def workers(self):
+        """A superuser's connection string for each, on a Citus cluster."""
+        return citus.workers(self.admin_url)
 
     def extension(self, name, schema="public"):
         if not self.query("SELECT 1 FROM pg_available_extensions WHERE name = %s", [name]):
@@ -118,7 +125,9 @@ def shared_server(folder):
     """A superuser's URL: the one given, else a container's, else an embedded server's."""
     with ExitStack() as stack:
         given = os.environ.get("PGVEIL_TEST_DATABASE_URL")
-        if given and given != "embedded":
+        if given == "citus":
+            yield stack.enter_context(citus.containers())
+        elif given and given != "embedded":
             yield given
         elif not given and _docker_runs():
             from testcontainers.postgres import PostgresContainer
@@ -132,18 +141,23 @@ def shared_server(folder):
 @contextmanager
 def fresh_database(server_url):
     """A `Database` on the server, dropped at the end with all its roles."""
-    name = _unique("pgveil_test")
-    owner = _create_role(server_url, "job", name)
-    database = Database(name, owner.name, owner.url, with_parameters(server_url, dbname=name))
+    name, nodes = _unique("pgveil_test"), [server_url, *citus.workers(server_url)]
+    template = citus.template(server_url) if nodes[1:] else "template1"
+    admin_url, roles = with_parameters(server_url, dbname=name), []
     try:
-        create = sql.SQL("CREATE DATABASE {} OWNER {}")
-        execute(server_url, create.format(sql.Identifier(name), sql.Identifier(owner.name)))
-        yield database
+        for node in nodes:
+            execute(node, f"CREATE DATABASE {name} TEMPLATE {template}")
+        owner = _create_role(admin_url, "job", name)
+        roles.append(owner.name)
+        for node in nodes:
+            execute(node, f"ALTER DATABASE {name} OWNER TO {owner.name}")
+        yield Database(name, owner.name, owner.url, admin_url, roles)
     finally:
-        drop = sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)")
-        execute(server_url, drop.format(sql.Identifier(name)))
-        roles = sql.SQL(", ").join(map(sql.Identifier, [*database.roles, owner.name]))
-        execute(server_url, sql.SQL("DROP ROLE IF EXISTS {}").format(roles))
+        for node in nodes:
+            execute(node, f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        for node in nodes if roles else ():
+            listed = sql.SQL(", ").join(map(sql.Identifier, roles))
+            execute(node, sql.SQL("DROP ROLE IF EXISTS {}").format(listed))
 
 
 @contextmanager

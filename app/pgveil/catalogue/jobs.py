@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from pgveil.catalogue import migrate
 from pgveil.catalogue.schema import jobs, releases
+from pgveil.database.cluster import Cluster
 from pgveil.database.session import Session
 from pgveil.errors import DatabaseError
 
@@ -29,6 +31,15 @@ class StoredJob:
     id: int
     name: str
     secret: bytes = field(repr=False)
+
+    @property
+    def prefix(self) -> str:
+        """Of the names of its own tables."""
+        return f"job_{self.id}_"
+
+    @cached_property
+    def cluster(self) -> Cluster | None:
+        return Cluster.of(self.session, self.prefix)
 
     def select(self, table: sa.Table, *columns: Any) -> sa.Select[Any]:
         return sa.select(*columns or table.c).where(table.c.job_id == self.id)

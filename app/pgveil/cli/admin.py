@@ -56,6 +56,7 @@ def drop(
         from pgveil.operations.drop import drop
 
         dropped = drop(job, database=database, confirm=lambda question: yes or ask(question))
+        warn(dropped.warnings)
         if as_json:
             print_json(dropped)
         else:

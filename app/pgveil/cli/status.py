@@ -62,7 +62,7 @@ def _show(job: "JobStatus") -> None:
     else:
         say("Release: none")
     if job.runs:
-        header = "Run", "Started", "Outcome", "Policy", "Rows", "New victims", "Seconds by phase"
+        header = "Run", "Started", "Outcome", "Policy", "Rows", "New victims", "Seconds, or error"
         table(header, list(map(_row, job.runs)), None)
     shown: set[str] = set()  # a warning that every run repeats would bury the holds
     for run in job.runs:

@@ -43,12 +43,21 @@ class Statements:
         """Run the statements under one name in turn. Return the result of the last but a RESET."""
         result = self.connection.cursor()
         for text in _template(name).split(";\n"):
-            # Binary mode uses the extended protocol, where a query cannot be two statements.
-            cursor = self.connection.cursor(binary=True)
-            with self._logged(name, text, arguments) as statement:
-                cursor.execute(statement, parameters)
+            cursor = self.execute_one(name, text, parameters, arguments)
             result = result if text.startswith("RESET") else cursor
         return result
+
+    def execute_one(
+        self,
+        name: str,
+        text: str,
+        parameters: Parameters | None,
+        arguments: Mapping[str, Composable],
+    ) -> Cursor[Any]:
+        # Binary mode uses the extended protocol, where a query cannot be two statements.
+        cursor = self.connection.cursor(binary=True)
+        with self._logged(name, text, arguments) as statement:
+            return cursor.execute(statement, parameters)
 
     def row(
         self, name: str, parameters: Parameters | None = None, /, **arguments: Composable

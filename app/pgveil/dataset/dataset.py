@@ -1,17 +1,19 @@
 """A job's data set: its loaded source, its lookups, its ledger, and the sanitized rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import psycopg
+from psycopg import Cursor
 from psycopg.sql import Composable, Identifier, Literal
 
 from pgveil.catalogue.jobs import StoredJob
 from pgveil.catalogue.releases import SourceRecord, last_release, loaded_source
-from pgveil.database.statements import Statements, listed
-from pgveil.dataset import fields
+from pgveil.database.cluster import Cluster
+from pgveil.database.statements import Parameters, Statements, listed
+from pgveil.dataset import edits, fields
 from pgveil.shape import BASKETS, Column, Shape
 from pgveil.slice import Slice
 
@@ -32,6 +34,21 @@ class Dataset(Statements):
     def changes(self) -> str:
         """The table that logs the changes of that one."""
         return self.release.replace("release", "changes")
+
+    @property
+    def cluster(self) -> Cluster | None:
+        return self.job.cluster
+
+    def execute_one(
+        self,
+        name: str,
+        text: str,
+        parameters: Parameters | None,
+        arguments: Mapping[str, Composable],
+    ) -> Cursor[Any]:
+        if self.cluster:
+            return self.cluster.execute_one(self, name, text, parameters, arguments)
+        return super().execute_one(name, text, parameters, arguments)
 
     def shaped(self, shape: Shape) -> "Dataset":
         return replace(self, shape=shape)
@@ -75,23 +92,31 @@ class Dataset(Statements):
     @contextmanager
     def transaction(self, *, start_over: bool = False, keep: bool = True) -> Iterator[None]:
         """One snapshot, all or nothing. It leaves no scratch table or open table, and vacuums."""
+        cluster = self.cluster  # asking takes a query, which must not come before the snapshot
         with self.connection.transaction(force_rollback=not keep):
             self.execute("session.one_snapshot")
             last = last_release(self.job)
             if last and last.time_zone and not start_over:  # or a key like at::date would shift
                 self.execute("session.set_time_zone", {"zone": last.time_zone})
+            if cluster:
+                cluster.begin()
             self.drop("tmp_")  # a first run that failed may have left some
+            if last:
+                edits.absorb(self, last)
             yield
             self.drop("tmp_")
             self.execute("job.make_private")
-            dead = self.column("job.tables_with_dead_rows", {"prefix": self._prefix})
+            wanted = {"prefix": self._prefix, "all": bool(cluster)}
+            dead = self.column("job.tables_with_dead_rows", wanted)
         with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
             self.vacuum(name.removeprefix(self._prefix) for name in dead)
 
     def intact_source(self) -> SourceRecord | None:
         """The last load, unless a crash or a failover has emptied its unlogged tables."""
         source = loaded_source(self.job)
-        return source if source and self.value("load.has_rows") else None
+        if source is None or (self.cluster and not self.cluster.is_intact(self)):
+            return None
+        return source if self.value("load.has_rows") else None
 
     def has(self, *relations: str) -> bool:
         return all(self.value("job.has", {"name": self.table(r).as_string()}) for r in relations)
@@ -115,4 +140,4 @@ class Dataset(Statements):
 
     @property
     def _prefix(self) -> str:
-        return f"job_{self.job.id}_"
+        return self.job.prefix

@@ -12,7 +12,7 @@ TABLES = (
     *("sensitive_transactions", "pattern_transactions", "item_transactions"),
     *("files", "file_lines"),
     *("victims", "restrictive", "itemsets", "recounts"),
-    *("ledger", "departed", "release", "changes"),
+    *("ledger", "departed", "release", "changes", "edits", "nights", "marker"),
 )
 SCRATCH_TABLES = (
     *(
@@ -27,6 +27,9 @@ SCRATCH_TABLES = (
     ),
     *(
         "rewritten",
+        "leaving",
+        "erased",
+        "chosen",
         "working",
         "joining",
         "sample",

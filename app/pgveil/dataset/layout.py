@@ -9,6 +9,7 @@ from psycopg.sql import Identifier
 
 from pgveil.catalogue.releases import ReleaseRecord, last_release, published_views, save_view
 from pgveil.catalogue.schema import releases, sources
+from pgveil.dataset import edits, ledger
 from pgveil.dataset.dataset import Dataset
 from pgveil.shape import Column, Shape
 
@@ -46,8 +47,9 @@ def _upgrade_release(dataset: Dataset, last: ReleaseRecord) -> None:
             view = replace(view, definition=view.definition.replace(old, new))
         save_view(dataset.job, view)
     dataset.job.update(releases, shape=dataset.shape)
-    dataset.execute("ledger.create_departed")
-    dataset.execute("release.watch_deletions")
+    ledger.create_beside(dataset)
+    dataset.execute("layout.drop_trigger")
+    edits.watch(dataset)
 
 
 def _qualified(dataset: Dataset, shape: Shape) -> Shape:

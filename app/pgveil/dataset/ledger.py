@@ -17,7 +17,13 @@ _LOOKUPS = "sensitive_transactions", "pattern_transactions", "item_transactions"
 def create(dataset: Dataset) -> None:
     if not dataset.has("ledger"):
         dataset.execute("ledger.create")
-        dataset.execute("ledger.create_departed")
+        create_beside(dataset)
+
+
+def create_beside(dataset: Dataset) -> None:
+    """The tables that last as long as the ledger."""
+    for statement in ("ledger.create_departed", "ledger.create_nights", "edits.create"):
+        dataset.execute(statement)
 
 
 def follow_source(dataset: Dataset, last: ReleaseRecord) -> int:
@@ -52,7 +58,7 @@ def purge(dataset: Dataset, days: int) -> tuple[int, int]:
 
 
 def _renew_statistics(dataset: Dataset) -> None:
-    keyed = filter(dataset.has, ("ledger", "pending", "waiting", "file_lines", *_LOOKUPS))
+    keyed = filter(dataset.has, ("ledger", "edits", "pending", "waiting", "file_lines", *_LOOKUPS))
     for table in map(dataset.table, keyed):
         for name, column in dataset.shape.stored_keys:
             dataset.execute(

@@ -51,3 +51,5 @@ def _beside(dataset: Dataset, second: Session, work: Callable[[Dataset], object]
 def _commit(dataset: Dataset) -> None:
     dataset.execute("job.make_private")
     dataset.execute("session.commit_and_go_on")
+    if dataset.cluster:
+        dataset.cluster.begin()

@@ -47,9 +47,15 @@ def check_values(dataset: Dataset, part: Slice) -> list[str]:
             raise InputError(
                 f"{place} cannot hold a value: {error.diag.message_primary}."
             ) from None
-        if found := [f'"{v}"' for (v,) in dataset.execute("slice.unmatched_values", **fields)]:
+        if found := [f'"{v}"' for v in sorted(part.where[name]) if not _occurs(dataset, fields, v)]:
             warnings.append(f"{place} never has {', '.join(found)}. Check the spelling.")
     return warnings
+
+
+def _occurs(dataset: Dataset, fields: dict[str, Composable], value: str) -> bool:
+    condition = dataset.compose("slice.has_value", **fields | {"allowed": private_list([value])})
+    lines = dataset.compose("audit.source_lines")
+    return bool(dataset.row("slice.has_line", upcoming=lines, conditions=condition)[0])
 
 
 def where(dataset: Dataset, part: Slice) -> list[Composable]:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from psycopg.sql import SQL, Literal
+
 from pgveil.database.relations import Relation, find_relation, names_of
 from pgveil.database.session import Session
 from pgveil.dataset.dataset import Dataset
-from pgveil.errors import GuaranteeError, InputError
+from pgveil.errors import DatabaseError, GuaranteeError, InputError
 from pgveil.job.model import Job
 from pgveil.job.partners import Release
 from pgveil.release.view import View
@@ -36,6 +38,24 @@ def check_readers(dataset: Dataset, release: Release, may_read: Sequence[str]) -
             for other in dataset.column("readers.other_releases", parameters)
         ]
     return warnings
+
+
+def check_workers(dataset: Dataset, job: Job, sources: list[str]) -> None:
+    """A reader's role is on a cluster's workers too, where it may have been given more."""
+    for role in job.release.grant if dataset.cluster else ():
+        tables = Literal(sources) + SQL("::text[]")
+        powers = dataset.compose("readers.powers").as_string() % {"role": Literal(role).as_string()}
+        readable = dataset.compose("shards.readable", role=Literal(role), tables=tables)
+        for query, fact in (
+            (f"SELECT rolname FROM ({powers}) AS p", "has the powers of"),
+            (readable.as_string(), "can read or change"),
+        ):
+            for node, success, found in dataset.execute("shards.on_workers", {"query": query}):
+                if not success:
+                    raise DatabaseError(f"The readers could not be checked on {node}: {found}.")
+                if found:
+                    advice = "Take that away on the worker itself."
+                    raise GuaranteeError(_refusal(f'"{role}" {fact} {found} on {node}', advice))
 
 
 def bypasses_elsewhere(

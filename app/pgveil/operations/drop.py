@@ -11,6 +11,7 @@ from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.lock import locked
 from pgveil.errors import InputError
 from pgveil.operations.finding import JobPath, find_name
+from pgveil.release.subscribers import Subscribers
 from pgveil.release.view import views_of
 
 
@@ -18,6 +19,7 @@ from pgveil.release.view import views_of
 class Dropped:
     job: str
     database: str
+    warnings: list[str]
 
 
 def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) -> Dropped:
@@ -33,9 +35,11 @@ def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) 
         ):
             raise InputError("Nothing was dropped. Confirm at the prompt, or pass --yes.")
         with locked(found[0]) as dataset:
+            subscribers = Subscribers.of(dataset)
             session.retry_ddl("drop the job", lambda: _remove(dataset))
+            warnings = list(subscribers.left_behind(dataset))
     job_notes.forget(Path(job), dataset.job.name, session, dataset.job.secret)
-    return Dropped(dataset.job.name, session.database)
+    return Dropped(dataset.job.name, session.database, warnings)
 
 
 def _remove(dataset: Dataset) -> None:

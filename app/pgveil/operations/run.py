@@ -21,10 +21,11 @@ from pgveil.guarantees.ledger_fits import previous_release
 from pgveil.operations.finding import JobPath, find_job
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
-from pgveil.release import partners
+from pgveil.release import partners, shards
 from pgveil.release.change_log import ChangeLog
 from pgveil.release.delete_and_merge import delete_victims, merge
 from pgveil.release.reshape import reshape
+from pgveil.release.subscribers import Subscribers
 from pgveil.release.table import freeze
 from pgveil.release.view import View, views_of
 from pgveil.sources.load import loading
@@ -98,6 +99,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     job, dataset, last = review.job, review.loaded.dataset, review.last
     previous = None if review.start_over else previous_release(review.loaded)
     views = review.views()
+    subscribers = Subscribers.of(dataset)
     granted_by_hand = {view.name: view.granted_by_hand() for view in views}
     edited = [view.full_name() for view in views if view.is_edited()]
     summary.warnings += [
@@ -107,9 +109,11 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     summary.holds = review.holds_of_job(claim=True)
     rewritten = reshape(dataset, last.shape if last else None, start_over=review.start_over)
     ledger.create(dataset)
+    shards.follow_views(dataset)
     for audience in job.audiences.values():
         may_read = () if job.source.database else audience.may_read
         summary.warnings += readers.check_readers(dataset, audience, may_read)
+    readers.check_workers(dataset, job, [one.name for one in review.loaded.findings.origins])
     for bypass in review.loaded.findings.bypasses:
         raise GuaranteeError(bypass)
     summary.warnings += readers.check_publications(dataset)
@@ -128,7 +132,9 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     partners.switch_views(dataset, views)
     for view in views:
         view.open_to(job.audiences[view.name].grant, granted_by_hand[view.name])
+    shards.follow_views(dataset)
     summary.warnings += readers.check_partners(dataset, job, views)
+    summary.warnings += [*subscribers.left_behind(dataset), *subscribers.stuck(dataset)]
     releases.save_job_file(dataset.job, str(review.job_file))
 
 

@@ -8,6 +8,7 @@ from pgveil.catalogue.releases import last_release, loaded_source
 from pgveil.catalogue.runs import RunRecord, history
 from pgveil.database import home
 from pgveil.database.session import open_session
+from pgveil.dataset import edits
 from pgveil.dataset.dataset import Dataset
 from pgveil.operations.finding import JobPath, find_name
 from pgveil.release.pool import Pool
@@ -78,6 +79,7 @@ def _of(dataset: Dataset, runs: int) -> JobStatus:
         )
     if last:
         same_source = loaded is not None and last.source_digest == loaded.digest
+        is_edited = edits.are_noted(dataset) or pool.is_edited()
         release = ReleaseStatus(
             pool.full_name(),
             last.run_id,
@@ -85,7 +87,7 @@ def _of(dataset: Dataset, runs: int) -> JobStatus:
             last.effect["deletions"],
             last.ledger_size,
             sorted({role for view in pool.parts() for role in view.readers()}),
-            current=same_source and not last.stale and not pool.is_edited(),
+            current=same_source and not last.stale and not is_edited,
             waiting_rows=last.waiting_rows,
             partners=[_partner(view) for view in pool.parts() if view.slice],
         )

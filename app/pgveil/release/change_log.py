@@ -5,6 +5,7 @@ from psycopg.sql import Composable, Literal
 from pgveil.catalogue import releases
 from pgveil.catalogue.releases import ReleaseRecord
 from pgveil.catalogue.runs import is_finished
+from pgveil.dataset import edits
 from pgveil.errors import InputError
 from pgveil.release.view import View
 
@@ -54,7 +55,7 @@ def changes_since(view: View, last: ReleaseRecord, run: int) -> Composable:
         raise InputError(f"The job has no finished run {run}. `pgveil status` lists its runs.")
     if "change" in (column.name for _, column in dataset.shape.stored):
         raise InputError('The view has a column "change", as a file of changes must. Rename it.')
-    if last.edited or view.is_edited():
+    if last.edited or edits.are_noted(dataset) or view.is_edited():
         raise InputError(f"Someone has edited the view since the last run. Run the job. {_WHOLE}")
     if run < (first := _since(view, last)):
         raise InputError(

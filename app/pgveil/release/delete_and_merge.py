@@ -28,7 +28,6 @@ def merge(
     else:
         with meanwhile(dataset, lambda other: other.execute("load.validate")):
             changes = write_rows(dataset, rows, old, logged_as)
-        dataset.execute("release.watch_deletions")
         dataset.execute("ledger.constrain")
     dataset.execute("release.clear_pending")
     return changes

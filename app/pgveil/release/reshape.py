@@ -35,7 +35,7 @@ def reshape(dataset: Dataset, old: Shape | None, *, start_over: bool) -> bool:
 def _drop(dataset: Dataset) -> None:
     for view in views_of(dataset):
         view.execute("view.drop")
-    for table in (*ledger.TABLES, "changes"):
+    for table in (*ledger.TABLES, "changes", "edits", "nights"):
         dataset.drop(table)
 
 
@@ -47,9 +47,8 @@ def _alter(dataset: Dataset, old: Shape) -> None:
         view.execute("view.drop")
     for (stored, before), (_, after) in zip(old.stored_row, new.stored_row, strict=True):
         if before.declaration != after.declaration:
-            _retype(
-                dataset, ["release"] if after is new.item else ["release", "ledger"], stored, after
-            )
+            tables = ["release"] if after is new.item else ["release", "ledger", "edits"]
+            _retype(dataset, tables, stored, after)
     for column in set(old.columns) - set(new.columns):
         dataset.execute("reshape.drop_column", column=column.stored_as)
     for column in set(new.columns) - set(old.columns):

@@ -6,6 +6,7 @@ from contextlib import closing
 from psycopg.sql import Composable
 
 from pgveil.database.copying import BLOCK_BYTES, copy_blocks
+from pgveil.dataset import edits
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.meanwhile import meanwhile
 
@@ -19,9 +20,10 @@ def write_rows(
 
     With a `run`, the changes are logged under it.
     """
+    dataset.execute("ledger.note_night")
     if not dataset.has(dataset.release):
         changes = dataset.execute("release.create", upcoming=rows).rowcount, 0
-        dataset.execute("release.watch")
+        edits.watch(dataset)
     elif old is None:  # or the old victims would stand out at the end
         (removed,) = dataset.row("slice.count", upcoming=dataset.field("release"))
         changes = _replace_all(dataset, rows), removed

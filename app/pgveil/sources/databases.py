@@ -37,13 +37,19 @@ class OwnDatabase:
         return column
 
     def fetch(self, lines: Composable, columns: Composable, *, is_stored: bool) -> Composable:
-        """The lines as a relation in the job's database that reads the same each time."""
-        if is_stored:
+        """The lines as a relation that reads the same each time, beside the job's tables."""
+        if not is_stored:
+            self.session.execute("source.create_result", columns=columns)
+            with reading(self.session, _SUBJECT):
+                self.session.execute("source.fill_result", source_lines=lines)
+            lines = Identifier("pg_temp", "pgveil_result")
+        cluster = self.dataset.cluster
+        if cluster is None or (is_stored and cluster.has_source):
             return lines
-        self.session.execute("source.create_result", columns=columns)
-        with reading(self.session, _SUBJECT):
-            self.session.execute("source.fill_result", source_lines=lines)
-        return Identifier("pg_temp", "pgveil_result")
+        self.dataset.execute("source.create_fetched", columns=columns)
+        self.dataset.execute("source.fill_fetched", source_lines=lines)
+        self.dataset.execute("source.analyze_fetched")
+        return self.dataset.field("tmp.fetched")
 
 
 class OtherDatabase(OwnDatabase):

@@ -45,6 +45,8 @@ class TableLoader:
         with source_database(self._dataset, self._job) as database:
             relation = database.relation(source.table, source.query, "source")
             shape = self._shape(database, relation)
+            if self._dataset.cluster and relation.stored and not source.database:
+                self._dataset.cluster.follow(relation.name.as_string(), shape)
             if source.changed:
                 (column,) = _pick(database, relation, "source.changed", [source.changed])
                 shaped = self._dataset.shaped(shape)

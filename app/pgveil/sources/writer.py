@@ -26,7 +26,8 @@ class Writer:
         self._mark: dict[str, str] | None = None
         self._compared_at: datetime | None = None
         if self.before is None:
-            dataset.execute("load.create_items")
+            if not dataset.has("items"):
+                dataset.execute("load.create_items")
             dataset.job.session.retry_ddl("load the source anew", self._recreate)
             mark_stale(dataset.job)
 
@@ -87,6 +88,8 @@ class Writer:
         self.dataset.execute("load.drop")
         self.dataset.execute("load.create")
         self.dataset.create_derived_tables()
+        if self.dataset.cluster:
+            self.dataset.cluster.mark(self.dataset)
         if self.dataset.shape.columns:
             self.dataset.execute("load.create_lines")
 

@@ -1,0 +1,130 @@
+"""How a job's tables are created on a Citus cluster. Every statement on their rows is as ever.
+
+A table with the transaction's key is distributed by one of the key's columns, and colocated with
+the job's other such tables. Any other is a reference table, of which every node has a copy.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from psycopg import Cursor
+from psycopg.sql import SQL, Composable, Identifier, Literal
+
+from pgveil.database.session import Session
+from pgveil.database.statements import Parameters, Statements
+from pgveil.shape import Shape
+
+_TABLE = r"\{(?P<table>[\w.]+)\}"
+_CREATE = re.compile(rf"CREATE (?:UNLOGGED )?TABLE {_TABLE}(?: AS\s(?P<query>.*))?", re.DOTALL)
+_RETYPE = re.compile(r"ALTER TABLE \{table\} ALTER \{column\} TYPE")
+_ANALYZE = re.compile(rf"ANALYZE {_TABLE}")
+_ANCHORS = "ledger", "transactions", "tmp_fetched"  # those that last longest come first
+
+
+class Placement(NamedTuple):
+    table: str
+    column: str  # by which it is distributed
+    type: str
+    colocation: int
+
+
+@dataclass
+class Cluster:
+    session: Session
+    prefix: str  # of the job's tables
+    _source: Placement | None = None  # if it is a table that is distributed by a column of its key
+    _is_loaded: bool = False  # by this command
+
+    @classmethod
+    def of(cls, session: Session, prefix: str) -> "Cluster | None":
+        """None if the job has ordinary tables."""
+        items = {"items": f"pgveil.{prefix}items"}
+        if session.value("cluster.has_citus") and session.value("cluster.is_distributed", items):
+            return cls(session, prefix)
+        return None
+
+    def begin(self) -> None:
+        """Call it at the start of each transaction."""
+        self.session.execute("cluster.begin")
+        for name, value in self.session.execute("cluster.settings").fetchall():
+            setting = Identifier(*name.split("."))
+            self.session.execute("cluster.set", column=setting, text=Literal(value))
+
+    def follow(self, table: str, shape: Shape) -> None:
+        """Have a new job's tables colocated with its source."""
+        stored = dict(zip(shape.key_names, shape.stored_key, strict=True))
+        found = (one for one in self._placements([table]) if one.column in stored)
+        self._source = next((one._replace(column=stored[one.column]) for one in found), None)
+
+    @property
+    def has_source(self) -> bool:
+        """Whether the source is colocated with the job's tables."""
+        return self._source is not None and self._anchors()[0][1:] == self._source[1:]
+
+    def mark(self, dataset: Statements) -> None:
+        """A crash empties the unlogged tables of one node only. This leaves a row on each."""
+        dataset.execute("cluster.mark")
+        self._is_loaded = True
+
+    def is_intact(self, dataset: Statements) -> bool:
+        marker = {"table": dataset.field("marker").as_string()}
+        return self._is_loaded or bool(self.session.value("cluster.is_marked", marker))
+
+    def execute_one(
+        self,
+        dataset: Statements,
+        name: str,
+        text: str,
+        parameters: Parameters | None,
+        arguments: Mapping[str, Composable],
+    ) -> Cursor[Any]:
+        run = partial(
+            Statements.execute_one, dataset, name, parameters=parameters, arguments=arguments
+        )
+        if created := _CREATE.match(text):
+            table, query = created.group("table", "query")
+            cursor = run(text + " WITH NO DATA" * bool(query))
+            self._place(dataset.field(table))
+            return run(f"INSERT INTO {{{table}}} {query}") if query else cursor
+        if _RETYPE.match(text):
+            return self._undistributed(arguments["table"], partial(run, text))
+        if analyzed := _ANALYZE.match(text):  # within a transaction, Citus refuses it there
+            wanted = {"table": dataset.field(analyzed["table"]).as_string()}
+            if self.session.value("cluster.is_on_coordinator", wanted):
+                return dataset.connection.cursor()
+        return run(text)
+
+    def _place(self, table: Composable) -> None:
+        given = {"table": table.as_string()}
+        keys = dict(self.session.execute("cluster.key_columns", given).fetchall())
+        if not keys:
+            self.session.execute("cluster.replicate", given)
+            return
+        alike = (one for one in self._anchors() if keys.get(one.column) == one.type)
+        beside, column, *_ = next(alike, ("none", list(keys)[-1]))
+        self.session.execute("cluster.distribute", given | {"column": column, "beside": beside})
+
+    def _undistributed(self, table: Composable, alter: Callable[[], Cursor[Any]]) -> Cursor[Any]:
+        """Citus cannot change the type of the column by which a table is distributed."""
+        given = {"table": table.as_string()}
+        keys = self.session.execute("cluster.foreign_keys", given).fetchall()
+        for name, _ in keys:
+            self.session.execute("cluster.drop_key", table=table, column=Identifier(name))
+        self.session.execute("cluster.undistribute", given)
+        cursor = alter()
+        self._place(table)
+        for _, definition in keys:
+            self.session.execute("cluster.add_key", table=table, text=SQL(definition))
+        return cursor
+
+    def _anchors(self) -> list[Placement]:
+        """The tables with which a new one may be colocated."""
+        own = self._placements([f"pgveil.{self.prefix}{name}" for name in _ANCHORS])
+        return own + ([self._source] if self._source else [])
+
+    def _placements(self, tables: list[str]) -> list[Placement]:
+        found = self.session.execute("cluster.placements", {"tables": tables})
+        return [Placement(*row) for row in found]

@@ -1,0 +1,27 @@
+"""On a cluster, a reader of a view also needs the same columns of the table under it."""
+
+from psycopg.sql import Identifier
+
+from pgveil.dataset.dataset import Dataset
+from pgveil.release.view import views_of
+
+
+def follow_views(dataset: Dataset) -> None:
+    """Open each table to the readers of its view, and to nobody else."""
+    if dataset.cluster is None:
+        return
+    views = views_of(dataset)
+    for table in {one.release: one for one in (dataset, *(v.dataset for v in views))}.values():
+        if table.has(table.release):
+            own = (view.readers() for view in views if view.dataset.release == table.release)
+            _open_to(table, set[str]().union(*own))
+
+
+def _open_to(dataset: Dataset, readers: set[str]) -> None:
+    table = {"table": dataset.field("release").as_string(), "columns": len(dataset.shape.stored)}
+    has_all = dict(dataset.execute("shards.grantees", table).fetchall())
+    for role in has_all.keys() - readers:
+        dataset.execute("shards.revoke", role=Identifier(role))
+    for role in (role for role in readers if not has_all.get(role)):
+        dataset.execute("catalogue.lock_schemas")
+        dataset.execute("shards.grant", role=Identifier(role))
