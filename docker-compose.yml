@@ -5,6 +5,8 @@
 #                                PGVEIL_PASSWORD "$(openssl rand -hex 16)" > .env)
 # Then run a job from examples/, or from the folder that PGVEIL_JOBS names:
 #   docker compose run --rm pgveil run paper.toml
+# To try a Citus cluster with two workers instead:
+#   docker compose --profile citus run --rm pgveil-citus run paper.toml
 name: pgveil
 
 services:
@@ -29,7 +31,7 @@ services:
       timeout: 3s
       retries: 30
 
-  pgveil:
+  pgveil: &job
     build: .
     profiles: [job] # a batch job, which `docker compose up` should not start
     init: true
@@ -44,7 +46,57 @@ services:
     volumes:
       - ${PGVEIL_JOBS:-./examples}:/jobs
 
+  # The cluster's nodes trust whoever is on their network, so none of them publishes a port.
+  worker-1: &node
+    image: citusdata/citus:13.2
+    profiles: [citus]
+    networks: [cluster]
+    command: [postgres, -c, citus.enable_statistics_collection=off]
+    shm_size: 1gb
+    environment:
+      POSTGRES_HOST_AUTH_METHOD: trust
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
+      interval: 2s
+      timeout: 3s
+      retries: 30
+
+  worker-2: *node
+
+  coordinator:
+    <<: *node
+    depends_on:
+      worker-1: {condition: service_healthy}
+      worker-2: {condition: service_healthy}
+    configs:
+      - source: cluster
+        target: /docker-entrypoint-initdb.d/cluster.sql
+
+  pgveil-citus:
+    <<: *job
+    profiles: [citus-job]
+    networks: [cluster]
+    depends_on:
+      coordinator: {condition: service_healthy}
+    environment:
+      PGHOST: coordinator
+      PGDATABASE: postgres
+      PGUSER: pgveil
+
+networks:
+  cluster:
+    internal: true
+
 configs:
+  cluster:
+    content: |
+      SELECT citus_set_coordinator_host('coordinator', 5432);
+      SELECT citus_add_node('worker-1', 5432);
+      SELECT citus_add_node('worker-2', 5432);
+      CREATE ROLE pgveil LOGIN;
+      ALTER ROLE pgveil SET search_path = public;
+      GRANT CREATE ON DATABASE postgres TO pgveil;
+      SELECT run_command_on_workers('GRANT CREATE ON DATABASE postgres TO pgveil');
   job-role:
     content: |
       \getenv password PGVEIL_PASSWORD

@@ -164,11 +164,15 @@ CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
 -- name: staged
 (SELECT {key}, item{and_values} FROM {tmp.staged});
 
+-- name: untouched
+-- The planner underrates the number of keys in a large table "r". Shown NOT EXISTS or IS NULL, it
+-- would expect the touched ones to be all of them, and plan for a single row.
+LEFT JOIN {tmp.touched} t ON {t.key = r.key} WHERE num_nulls(t.key_1) > 0;
+
 -- name: first_release
 -- The paper's step 5 for a new ledger: the source's untouched transactions, and the sanitized ones.
 (SELECT {key}, {fragment.item}{and_values}
- FROM (SELECT {key}, item_id{and_values} FROM {lines_or_rows} r
-       WHERE NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key})
+ FROM (SELECT {r.key}, item_id{and_values} FROM {lines_or_rows} r {fragment.untouched}
        UNION ALL SELECT {key}, item_id{and_values} FROM {tmp.staged}) AS r
  JOIN {items} USING (item_id));
 
@@ -180,8 +184,7 @@ CASE WHEN support > 0 THEN name END::{item_declaration} AS item;
 
 -- name: next_release
 -- The paper's step 5 on later runs, when the untouched transactions are already in the release.
-(SELECT {key}, item{and_values} FROM {release} r
- WHERE NOT EXISTS (SELECT 1 FROM {tmp.touched} t WHERE {t.key = r.key})
+(SELECT {r.key}, item{and_values} FROM {release} r {fragment.untouched}
  UNION ALL SELECT {key}, item{and_values} FROM {tmp.staged});
 
 -- name: release_order

@@ -23,7 +23,8 @@ FROM run_command_on_workers(%(query)s, parallel => false) ORDER BY 1;
 -- would get one on a new shard.
 SELECT name
 FROM (SELECT shard_name(logicalrelid, shardid) AS name, logicalrelid AS whole
-      FROM pg_dist_shard WHERE logicalrelid::text ~ '^pgveil[.]' OR logicalrelid::text = ANY ({tables})) AS s,
+      FROM pg_dist_shard, pg_identify_object('pg_class'::regclass, logicalrelid, 0) AS o
+      WHERE o.schema = 'pgveil' OR o.identity = ANY ({tables})) AS s,
      pg_roles r
 WHERE pg_has_role({role}, r.oid, 'MEMBER')
   AND (has_table_privilege(r.oid, to_regclass(name), 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE')
