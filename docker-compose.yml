@@ -6,7 +6,7 @@
 # Then run a job from examples/, or from the folder that PGVEIL_JOBS names:
 #   docker compose run --rm pgveil run paper.toml
 # To try a Citus cluster with two workers instead:
-#   docker compose --profile citus run --rm pgveil-citus run paper.toml
+#   docker compose run --rm pgveil-citus run paper.toml
 name: pgveil
 
 services:
@@ -74,7 +74,7 @@ services:
 
   pgveil-citus:
     <<: *job
-    profiles: [citus-job]
+    profiles: [citus]
     networks: [cluster]
     depends_on:
       coordinator: {condition: service_healthy}

@@ -109,7 +109,7 @@ def test_a_run_that_loses_a_worker_publishes_nothing(shop, phase, is_first):
     [
         ("GRANT SELECT ON {ledger} TO {role}", r"can read or change pgveil.job_1_ledger_\d+"),
         ("GRANT SELECT ON {release} TO {role}", r"can read or change pgveil.job_1_release_\d+"),
-        ("GRANT SELECT (item) ON {lines} TO {role}", r"can read or change public.lines_\d+"),
+        ("GRANT SELECT (item) ON {lines} TO {role}", r"can read or change lines_\d+"),
         ("GRANT pg_read_all_data TO {role}", "has the powers of pg_read_all_data"),
         (
             "ALTER DEFAULT PRIVILEGES FOR ROLE {owner} GRANT SELECT ON TABLES TO {role}",
@@ -121,7 +121,7 @@ def test_the_reader_check_covers_the_workers(shop, grant, message):
     role, worker = shop.database.role().name, shop.database.workers[1]
     shop.set(release={"grant": [role]}).run()
     shards = execute(worker, SHARDS)
-    names = {re.sub(r".*?(job_1_|public.)|_\d+$", "", name): name for name, _ in shards}
+    names = {re.sub(r".*job_1_|_\d+$", "", name): name for name, _ in shards}
     statement = grant.format(role=role, owner=shop.database.owner, **names)
     local = "SET citus.enable_ddl_propagation = off; SET citus.enable_manual_changes_to_shards = on"
     execute(worker, f"{local}; {statement}")
