@@ -53,7 +53,7 @@ WHERE c.oid IN ((SELECT oid FROM secret EXCEPT SELECT oid FROM harmless)
            AND NOT EXISTS (SELECT FROM generate_series(-6, -1) AS number
                            WHERE has_column_privilege(r.oid, c.oid, number::smallint, 'SELECT'))
            AND EXISTS (SELECT FROM rests_on JOIN pg_class v ON v.oid = upper
-                       WHERE lower = c.oid AND v.relnamespace = 'released'::regnamespace
+                       WHERE lower = c.oid AND v.relnamespace = to_regnamespace('released')
                          AND has_table_privilege(%(role)s::name, upper, 'SELECT')))
        OR c.relnamespace::regnamespace::text = 'pgveil'
           AND has_table_privilege(r.oid, c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER'))

@@ -15,8 +15,10 @@ GRANT SELECT ({key}, item{and_values}) ON {release} TO {role};
 REVOKE ALL ON {release} FROM {role};
 
 -- name: on_workers
+-- The first value that a query gives on each.
 SELECT format('%%s:%%s', nodename, nodeport), success, result
-FROM run_command_on_workers(%(query)s, parallel => false) ORDER BY 1;
+FROM run_command_on_workers(format('SELECT pgveil.first_value(%%L)', %(query)s::text), false)
+ORDER BY 1;
 
 -- name: readable
 -- On a worker: a shard on which the role has a privilege that the coordinator does not know of, or
@@ -28,8 +30,8 @@ FROM (SELECT shard_name(logicalrelid, shardid) AS name, logicalrelid AS whole
      pg_roles r
 WHERE pg_has_role({role}, r.oid, 'MEMBER')
   AND (has_table_privilege(r.oid, to_regclass(name), 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE')
-       OR has_column_privilege(r.oid, to_regclass(name), 'xmin', 'SELECT')
-       OR has_column_privilege(r.oid, to_regclass(name), 'ctid', 'SELECT')
+       OR EXISTS (SELECT FROM generate_series(-6, -1) AS number
+                  WHERE has_column_privilege(r.oid, to_regclass(name), number::smallint, 'SELECT'))
        OR has_any_column_privilege(r.oid, to_regclass(name), 'SELECT')
           AND NOT has_any_column_privilege(r.oid, whole, 'SELECT'))
 UNION ALL

@@ -109,7 +109,7 @@ def test_a_run_that_loses_a_worker_publishes_nothing(shop, phase, is_first):
     [
         ("GRANT SELECT ON {ledger} TO {role}", r"can read or change pgveil.job_1_ledger_\d+"),
         ("GRANT SELECT ON {release} TO {role}", r"can read or change pgveil.job_1_release_\d+"),
-        ("GRANT SELECT (item) ON {lines} TO {role}", r"can read or change lines_\d+"),
+        ("GRANT SELECT (item) ON {lines} TO {role}", r"can read or change public.lines_\d+"),
         ("GRANT pg_read_all_data TO {role}", "has the powers of pg_read_all_data"),
         (
             "ALTER DEFAULT PRIVILEGES FOR ROLE {owner} GRANT SELECT ON TABLES TO {role}",

@@ -10,7 +10,7 @@ from pgveil.database.session import Session
 from pgveil.database.sql_log import logged
 from pgveil.errors import DatabaseError, InputError
 
-HEAD = "0006"
+HEAD = "0007"
 """The newest migration. Revisions are numbers, so a routine run need not load Alembic."""
 
 _ALEMBIC = threading.Lock()  # it keeps its context in module variables

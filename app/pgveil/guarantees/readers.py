@@ -46,10 +46,8 @@ def check_workers(dataset: Dataset, job: Job, sources: list[str]) -> None:
         tables = Literal(sources) + SQL("::text[]")
         powers = dataset.compose("readers.powers").as_string() % {"role": Literal(role).as_string()}
         readable = dataset.compose("shards.readable", role=Literal(role), tables=tables)
-        for query, fact in (
-            (f"SELECT rolname FROM ({powers}) AS p", "has the powers of"),
-            (readable.as_string(), "can read or change"),
-        ):
+        checks = {powers: "has the powers of", readable.as_string(): "can read or change"}
+        for query, fact in checks.items():
             for node, success, found in dataset.execute("shards.on_workers", {"query": query}):
                 if not success:
                     raise DatabaseError(f"The readers could not be checked on {node}: {found}.")
