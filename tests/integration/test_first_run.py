@@ -47,14 +47,16 @@ def test_the_two_indexes_are_built_at_the_same_time(job, before):
     assert job.run().inserted == 17
 
 
-def test_a_role_with_one_connection_gets_the_same_tables(job, new_database):
+def test_a_role_with_one_connection_gets_the_same_tables(job, new_database, monkeypatch):
     job.run()
     rows, rules = job.rows(), job.database.query(RULES)
     assert not [rule for rule in rules if "NOT VALID" in rule[1]]
     with new_database() as limited:
         limited.admin(f"ALTER ROLE {limited.owner} CONNECTION LIMIT 1")
-        job.set(database=limited.url).approved()
-        assert (job.rows(limited.admin_url), limited.admin(RULES)) == (rows, rules)
+        monkeypatch.setenv("PGVEIL_HOME", str(job.folder / "home"))
+        job.set(database=limited.url).run()
+        limited.admin(f"ALTER ROLE {limited.owner} CONNECTION LIMIT -1")
+        assert (job.rows(limited.url), limited.query(RULES)) == (rows, rules)
 
 
 def test_rows_that_break_a_foreign_key_are_not_published(job):
