@@ -162,6 +162,5 @@ RESET enable_nestloop;
 
 -- name: subtract_from_copies
 UPDATE {itemsets} SET in_all_copies = in_all_copies - support
-FROM (SELECT itemset::integer[], support
-      FROM unnest(%(itemsets)s::text[], %(supports)s::bigint[]) AS e (itemset, support)) AS erased
-WHERE items = itemset;
+FROM unnest(%(itemsets)s::text[], %(supports)s::bigint[]) AS erased (itemset, support)
+WHERE items = string_to_array(itemset, ',')::integer[];

@@ -108,10 +108,11 @@ CREATE UNLOGGED TABLE {tmp.fetched} ({columns});
 COPY (SELECT * FROM {source_lines} AS s) TO STDOUT;
 
 -- name: copy_fetched
-COPY {tmp.fetched} FROM STDIN;
+COPY {table} FROM STDIN;
 
 -- name: fill_fetched
-INSERT INTO {tmp.fetched} SELECT * FROM {source_lines} AS s;
+-- No shard would take a line without a key.
+INSERT INTO {tmp.fetched} SELECT * FROM {source_lines} AS s WHERE ROW({key}) IS NOT NULL;
 
 -- name: analyze_fetched
 ANALYZE {tmp.fetched};

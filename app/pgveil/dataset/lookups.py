@@ -82,7 +82,7 @@ def forget_departed(dataset: Dataset, days: int) -> None:
     """Take the transactions that `purge` is about to erase out of the totals."""
     due = dataset.compose("fragment.departed_baskets", table=dataset.compose("fragment.due"))
     erased = count(dataset, due, {"days": days})
-    itemsets = [f"{{{','.join(map(str, items))}}}" for items in erased]
+    itemsets = [",".join(map(str, items)) for items in erased]
     dataset.execute(
         "lookup.subtract_from_copies", {"itemsets": itemsets, "supports": list(erased.values())}
     )

@@ -17,6 +17,7 @@ from pgveil.job.model import Job
 from pgveil.shape import Column
 
 _SUBJECT = "The source's query or view"
+_RESULT = Identifier("pg_temp", "pgveil_result")
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,13 @@ class OwnDatabase:
         return column
 
     def fetch(self, lines: Composable, columns: Composable, *, is_stored: bool) -> Composable:
-        """The lines as a relation that reads the same each time, beside the job's tables."""
-        if not is_stored:
-            self.session.execute("source.create_result", columns=columns)
-            with reading(self.session, _SUBJECT):
-                self.session.execute("source.fill_result", source_lines=lines)
-            lines = Identifier("pg_temp", "pgveil_result")
-        cluster = self.dataset.cluster
-        if cluster is None or (is_stored and cluster.has_source):
+        """The lines as a relation in the job's database that reads the same each time."""
+        if is_stored:
             return lines
-        self.dataset.execute("source.create_fetched", columns=columns)
-        self.dataset.execute("source.fill_fetched", source_lines=lines)
-        self.dataset.execute("source.analyze_fetched")
-        return self.dataset.field("tmp.fetched")
+        self.session.execute("source.create_result", columns=columns)
+        with reading(self.session, _SUBJECT):
+            self.session.execute("source.fill_result", source_lines=lines)
+        return _RESULT
 
 
 class OtherDatabase(OwnDatabase):
@@ -74,16 +69,20 @@ class OtherDatabase(OwnDatabase):
         return column if has_collation or not column.collation else replace(column, collation='"C"')
 
     def fetch(self, lines: Composable, columns: Composable, *, is_stored: bool) -> Composable:
-        self.dataset.execute("source.create_fetched", columns=columns)
+        cluster = self.dataset.cluster  # whose tables cannot hold a line without a key
+        table = _RESULT if cluster else self.dataset.field("tmp.fetched")
+        create = "source.create_result" if cluster else "source.create_fetched"
+        self.dataset.execute(create, columns=columns)
         with (
             reading(self.session, _SUBJECT),
             closing(copy_blocks(self.session, "source.copy_out", source_lines=lines)) as blocks,
-            self.dataset.copy("source.copy_fetched") as copying,
+            self.dataset.copy("source.copy_fetched", table=table) as copying,
         ):
             for block in blocks:
                 copying.write(block.data)
-        self.dataset.execute("source.analyze_fetched")
-        return self.dataset.field("tmp.fetched")
+        if not cluster:
+            self.dataset.execute("source.analyze_fetched")
+        return table
 
 
 @contextmanager

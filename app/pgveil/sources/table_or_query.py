@@ -32,6 +32,7 @@ class TableLoader:
         self._findings = Findings([])
         self._changed: ChangedColumn | None = None
         self._start: Composable | None = None
+        self._all_lines: Composable | None = None  # those without a key too
 
     def fingerprint(self) -> None:
         return None
@@ -90,10 +91,23 @@ class TableLoader:
         )
         if changed and start and before and not self._full:
             recent = changed.recent(database.session, every, start)
-            lines = database.fetch(recent, declared, is_stored=False)
+            lines = self._beside(database.fetch(recent, declared, is_stored=False), shape, declared)
             if not changed.is_reloaded(lines, before):
                 return lines, True
-        return database.fetch(every, declared, is_stored=relation.stored), False
+        lines = self._all_lines = database.fetch(every, declared, is_stored=relation.stored)
+        cluster = self._dataset.cluster
+        is_beside = cluster is not None and cluster.has_source
+        return lines if is_beside else self._beside(lines, shape, declared), False
+
+    def _beside(self, lines: Composable, shape: Shape, columns: Composable) -> Composable:
+        """On a cluster, a copy that is colocated with the job's tables."""
+        dataset = self._dataset.shaped(shape)
+        if dataset.cluster is None:
+            return lines
+        dataset.execute("source.create_fetched", columns=columns)
+        dataset.execute("source.fill_fetched", source_lines=lines)
+        dataset.execute("source.analyze_fetched")
+        return dataset.field("tmp.fetched")
 
     def _look_around(self, database: OwnDatabase) -> None:
         """At the tables that the source has read, while they are locked."""
@@ -119,7 +133,7 @@ class TableLoader:
                 self._findings.warnings.extend(self._changed.missed(lines, self._start))
         if is_part and writer.before:
             return writer.before.skipped
-        return int(dataset.row("source.count", source_lines=lines)[0]) - used
+        return int(dataset.row("source.count", source_lines=self._all_lines or lines)[0]) - used
 
     def _usable(self, dataset: Dataset, relation: Relation, lines: Composable) -> Composable:
         conditions = [
