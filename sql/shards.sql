@@ -22,9 +22,10 @@ ORDER BY 1;
 
 -- name: readable
 -- On a worker: a shard on which the role has a privilege that the coordinator does not know of, or
--- would get one on a new shard.
+-- would get one on a new shard. Citus leaves the schema public out of a shard's name.
 SELECT name
-FROM (SELECT shard_name(logicalrelid, shardid) AS name, logicalrelid AS whole
+FROM (SELECT CASE o.schema WHEN 'public' THEN 'public.' ELSE '' END
+                 || shard_name(logicalrelid, shardid) AS name, logicalrelid AS whole
       FROM pg_dist_shard, pg_identify_object('pg_class'::regclass, logicalrelid, 0) AS o
       WHERE o.schema = 'pgveil' OR o.identity = ANY ({tables})) AS s,
      pg_roles r
