@@ -61,7 +61,7 @@ class Dataset(Statements):
         return fields.equals(column, self.job.session.equality_operators)
 
     def table(self, name: str) -> Identifier:
-        return Identifier("pgveil", self._prefix + name)
+        return Identifier("pgveil", self.job.prefix + name)
 
     def field(self, name: str) -> Composable:
         kind, _, own = name.partition(".")
@@ -77,7 +77,7 @@ class Dataset(Statements):
         if name == "lines_or_rows":
             return self.table("lines" if self.shape.columns else "transaction_items")
         if kind == "index" and own in fields.INDEXES:
-            return Identifier(self._prefix + own.replace("release", self.release))
+            return Identifier(self.job.prefix + own.replace("release", self.release))
         if name == "job":
             return Literal(self.job.id)
         if name == "key_ignores_case":
@@ -92,7 +92,7 @@ class Dataset(Statements):
     @contextmanager
     def transaction(self, *, start_over: bool = False, keep: bool = True) -> Iterator[None]:
         """One snapshot, all or nothing. It leaves no scratch table or open table, and vacuums."""
-        cluster = self.cluster  # asking takes a query, which must not come before the snapshot
+        cluster = self.cluster  # now, since no query may come between BEGIN and SET TRANSACTION
         with self.connection.transaction(force_rollback=not keep):
             self.execute("session.one_snapshot")
             last = last_release(self.job)
@@ -106,10 +106,10 @@ class Dataset(Statements):
             yield
             self.drop("tmp_")
             self.execute("job.make_private")
-            wanted = {"prefix": self._prefix, "all": bool(cluster)}
+            wanted = {"prefix": self.job.prefix, "all": bool(cluster)}
             dead = self.column("job.tables_with_dead_rows", wanted)
         with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
-            self.vacuum(name.removeprefix(self._prefix) for name in dead)
+            self.vacuum(name.removeprefix(self.job.prefix) for name in dead)
 
     def intact_source(self) -> SourceRecord | None:
         """The last load, unless a crash or a failover has emptied its unlogged tables."""
@@ -128,8 +128,8 @@ class Dataset(Statements):
 
     def drop(self, prefix: str, *, exactly: bool = False) -> None:
         """Drop those of the job's tables and views whose names start with a prefix."""
-        found = self.execute("job.relations", {"prefix": self._prefix + prefix}).fetchall()
-        found = [one for one in found if not exactly or one[0] == self._prefix + prefix]
+        found = self.execute("job.relations", {"prefix": self.job.prefix + prefix}).fetchall()
+        found = [one for one in found if not exactly or one[0] == self.job.prefix + prefix]
         for statement, views in (("job.drop_views", True), ("job.drop_tables", False)):
             if names := [Identifier("pgveil", name) for name, view in found if view == views]:
                 self.execute(statement, tables=listed(names))
@@ -137,7 +137,3 @@ class Dataset(Statements):
     def vacuum(self, tables: Iterable[str], *, thoroughly: bool = False) -> None:
         if names := list(map(self.table, tables)):
             self.execute("job.vacuum_indexes" if thoroughly else "job.vacuum", tables=listed(names))
-
-    @property
-    def _prefix(self) -> str:
-        return self.job.prefix
