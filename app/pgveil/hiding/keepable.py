@@ -1,12 +1,12 @@
 """Keepable itemsets, which are frequent and contain no pattern, and how many victims would lose."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from pgveil.mining.arrays import Numbers, Positions
+from pgveil.mining.arrays import Numbers, Positions, in_all
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.counting import count_supports
 from pgveil.mining.groups import Groups
@@ -84,14 +84,21 @@ class LossCounter:
         losses = self._losses(self.itemsets, transactions, items)
         return self.itemsets.supports - self.mining.min_support - losses
 
-    def lost(self, transactions: Numbers, items: Numbers) -> int:
-        """An itemset can lose no more holders than its rarest item has in these transactions."""
+    def lost(self, transactions: Numbers, items: Numbers) -> Itemsets:
+        """With the supports that they are left with."""
+        # An itemset can lose no more holders than its rarest item has in these transactions.
         itemsets, spare = self.itemsets, self.itemsets.supports - self.mining.min_support
         here = self._select(np.unique(transactions)).item_supports()
         most = np.minimum.reduceat(here[itemsets.items], itemsets.starts[:-1])
-        at_risk = (spare >= 0) & (most > spare)
-        losses = self._losses(itemsets.select(at_risk), transactions, items)
-        return int(np.count_nonzero(losses > spare[at_risk]))
+        at_risk = itemsets.select((spare >= 0) & (most > spare))
+        left = at_risk.supports - self._losses(at_risk, transactions, items)
+        return replace(at_risk, supports=left).select(left < self.mining.min_support)
+
+    def holders(self, itemsets: Itemsets, transactions: Numbers) -> list[Numbers]:
+        """For each itemset, the places of those of these transactions that hold it."""
+        items = np.unique(itemsets.items)
+        of_item = dict(zip(items.tolist(), self._select(transactions).holders(items), strict=True))
+        return [in_all(of_item[item] for item in itemset) for itemset in itemsets]
 
     def _losses(self, itemsets: Itemsets, transactions: Numbers, items: Numbers) -> Positions:
         changed = np.unique(transactions)

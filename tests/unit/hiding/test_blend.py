@@ -1,17 +1,18 @@
 """Chance in every cut and by companions. Each test also shows that the strategy alone fails it."""
 
+import random
 from fractions import Fraction
 
 import pytest
 
-from pgveil.hiding.chance import program
+from pgveil.hiding.chance import blend, program
 from pgveil.hiding.chance.settle import settle
 from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.inputs import RowState
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.policy import Chance
 from support.analyst import companion_rank, deviation, shop, shop_with_companions, worst_cut
-from support.jobs import SECRET
+from support.jobs import SECRET, support
 from support.planner_inputs import Rule, make_case, make_chance, make_policy, without
 
 pytestmark = pytest.mark.slow
@@ -84,6 +85,22 @@ def test_companions_do_not_point_at_the_pair(seed):
     assert companion_rank(run.release) > 10
     assert any(not set(SECRET) <= baskets[position] for position, _ in run.victims)
     assert {item for _, item in run.victims} <= set(SECRET) and all(run.release)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_victims_beyond_the_strategys_spare_itemsets_at_the_threshold(seed, monkeypatch):
+    baskets, draw = shop_with_companions(seed, 8_000), random.Random(seed)
+    alone = [basket for basket in baskets if "beer" in basket and "diapers" not in basket]
+    others = [basket for basket in baskets if "beer" not in basket]
+    for basket in draw.sample(alone, 120) + draw.sample(others, 2_000):
+        basket.add("lime")
+    policy = make_policy([SECRET], [Chance()], {"diapers": 0})
+    run = Run(baskets, policy, strategy="preserve", seed=seed)
+    monkeypatch.setattr(blend, "RESCUES", 0)
+    blind = Run(baskets, policy, strategy="preserve", seed=seed)
+    left = [support(dict(enumerate(one.release)), ["beer", "lime"]) for one in (blind, run)]
+    assert left[0] < 100 <= left[1]
+    assert len(run.victims) < 1.05 * len(blind.victims) and companion_rank(run.release) > 10
 
 
 def test_a_protected_item_keeps_its_rows():

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from itertools import starmap
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,23 +20,31 @@ from pgveil.hiding.planner.targets import ChanceRandomness, preferred_items
 from pgveil.hiding.victims import Victims
 from pgveil.mining.arrays import Mask, Numbers
 from pgveil.mining.cuts import Floats
+from pgveil.mining.itemsets import Itemsets
 from pgveil.policy import Chance
 
 SWEEPS = 4  # over all patterns, since one's victims move the sums of those that share its items
 NOTICED = 0.005  # the share of an item's rows that must change for a second look at its patterns
 ROUNDS = 4  # of one program, since the noise that its limits allow depends on the rows that stay
 PUT_BACK = 0.1  # the worth of a row that the strategy chose, against 1 to 1.2 for any other
-# To choose between the items of a pair:
-LOST_ITEMSET = 20  # counts as so many deletions
-MISSED = 4  # missing a limit by one standard deviation is as bad as so many times the cost
+# To keep itemsets that the program's rows would lose:
+RESCUES = 3  # further programs
+MOST_RESCUED = 32  # itemsets in each
+NEARLY = 0.05  # the most holders that one may lack, as a share of the victims
+RESCUE_WORTH = 0.25  # what a row gains for each that it holds
+# To choose between the programs' results:
+LOST_ITEMSET = 15  # counts as so many deletions
+# Missing a limit by one standard deviation is as bad as so many times the cost. A slight miss of a
+# limit that was drawn at random shows nothing, so misses are squared.
+MISSED = 4
 
 
 @dataclass(frozen=True)
 class _Trial:
     split: Split
     states: dict[int, Numbers]
-    missed: float  # in standard deviations
-    weight: float
+    cost: float  # a logarithm, since a miss multiplies it
+    nearly_kept: Itemsets
 
 
 class Blender:
@@ -101,24 +110,29 @@ class Blender:
             )
             split = Split(other, (split.item,))
             trials.append(self._try(pattern, split, self._contrasts(pattern, split)))
-        best = min(trials, key=partial(self._cost, pattern)) if len(trials) > 1 else trials[0]
+        best = min(trials, key=attrgetter("cost"))
         self.splits[pattern] = best.split
         for item, states in best.states.items():
             rows.update(item, states)
 
-    def _cost(self, pattern: int, trial: _Trial) -> float:
-        """A logarithm, since each standard deviation of a miss multiplies the cost."""
-        item, lost = trial.split.item, 0
-        if self._losses:
-            victims = self.rows.holders[item][trial.states[item] == pattern]
-            lost = self._losses.lost(victims, np.full_like(victims, item))
-        return math.log1p(trial.weight + LOST_ITEMSET * lost) + trial.missed * math.log(MISSED)
-
     def _try(self, pattern: int, split: Split, contrasts: list[Contrast]) -> _Trial:
+        """Rows gain worth while they hold an itemset that is only just lost."""
+        rows, item = self.rows, split.item
+        random = np.random.default_rng([self._randomness(pattern).shuffle_seed, item])
+        is_victim = rows.first[item] != KEPT
+        worth = random.uniform(1, 1.2, len(is_victim)) * np.where(is_victim, PUT_BACK, 1)
+        trials = [self._solve(pattern, split, contrasts, worth)]
+        while self._losses and len(trials) <= RESCUES and len(nearly := trials[-1].nearly_kept):
+            for holders in self._losses.holders(nearly, rows.holders[item]):
+                worth[holders] += RESCUE_WORTH
+            trials.append(self._solve(pattern, split, contrasts, worth))
+        return min(trials, key=attrgetter("cost"))
+
+    def _solve(
+        self, pattern: int, split: Split, contrasts: list[Contrast], worth: Floats
+    ) -> _Trial:
         rows, item = self.rows, split.item
         kept, free = rows.kept(item), rows.free(item, pattern)
-        random = np.random.default_rng([self._randomness(pattern).shuffle_seed, item])
-        worth = random.uniform(1, 1.2, len(kept)) * np.where(rows.first[item] == KEPT, 1, PUT_BACK)
         margin = self._randomness(pattern).margin
         for _ in range(ROUNDS):
             if free.any():
@@ -128,9 +142,16 @@ class Blender:
                 break
         states = {one: rows.states[one] for one in self._items(pattern)}
         states[item] = np.where(free, np.where(kept, KEPT, pattern), states[item]).astype(np.int32)
-        own = (Victims.of_item(one, rows.holders[one][states[one] == pattern]) for one in states)
-        weight = float(rows.inputs.members.weight(Victims.of(list(own))))
-        return _Trial(split, states, _miss(contrasts, kept), weight)
+        own = {one: rows.holders[one][states[one] == pattern] for one in states}
+        weight = rows.inputs.members.weight(Victims.of([*starmap(Victims.of_item, own.items())]))
+        lost = nearly = Itemsets.uncounted([])
+        if self._losses:
+            lost = self._losses.lost(own[item], np.full_like(own[item], item))
+            short = self._losses.mining.min_support - lost.supports
+            nearest = np.argsort(short, kind="stable")[:MOST_RESCUED]
+            nearly = lost.select(nearest[short[nearest] <= NEARLY * len(own[item])])
+        cost = math.log1p(weight + LOST_ITEMSET * len(lost))
+        return _Trial(split, states, cost + _miss(contrasts, kept) ** 2 * math.log(MISSED), nearly)
 
     def _contrasts(self, pattern: int, split: Split) -> list[Contrast]:
         seed = self._randomness(pattern).shuffle_seed

@@ -106,7 +106,7 @@ def _weight(working: WorkingCopy) -> Fraction:
 
 def _cost(working: WorkingCopy, counter: LossCounter | None) -> tuple[int | Fraction, ...]:
     victims = working.rows.victims()
-    lost = counter.lost(victims.transactions, victims.items) if counter else 0
+    lost = len(counter.lost(victims.transactions, victims.items)) if counter else 0
     retracted, protected, still_out = (
         len(working.rows.victims(mark)) for mark in (PUBLISHED, PROTECTED, RETURNING)
     )

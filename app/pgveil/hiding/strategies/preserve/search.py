@@ -69,4 +69,4 @@ def _work(words: int, victims: int, earlier: int) -> int:
 
 def _cost(problem: Problem, counter: LossCounter, victims: Victims) -> tuple[int, Fraction]:
     every = Victims.of([problem.earlier, victims])
-    return counter.lost(every.transactions, every.items), problem.members.weight(victims)
+    return len(counter.lost(every.transactions, every.items)), problem.members.weight(victims)
