@@ -1,4 +1,4 @@
--- All that is particular to Citus: where a job's tables are put. No statement here reads their rows.
+-- All that is particular to Citus: where a job's tables are put.
 
 -- name: has_citus
 SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus');
@@ -28,25 +28,39 @@ FROM unnest(ARRAY['work_mem', 'jit', 'parallel_tuple_cost', 'pgveil.is_job', 'Da
 -- name: set
 SET LOCAL {column} = {text};
 
+-- name: share_functions
+-- Citus gives the workers only those that were created after it.
+SELECT create_distributed_function(oid) FROM pg_proc
+WHERE pronamespace = 'pgveil'::regnamespace
+  AND oid NOT IN (SELECT objid FROM pg_dist_object WHERE classid = 'pg_proc'::regclass);
+
 -- name: placements
 -- Of those of these tables that are distributed.
-SELECT logicalrelid::text, attname::text, (atttypid, attcollation)::text, colocationid
+SELECT logicalrelid::text, attname::text, {fragment.declaration}, colocationid
 FROM unnest(%(tables)s::text[]) WITH ORDINALITY AS t (name, place)
 JOIN pg_dist_partition ON logicalrelid = to_regclass(name) AND partmethod = 'h'
 JOIN pg_attribute ON attrelid = logicalrelid
 WHERE attname = column_to_column_name(logicalrelid, partkey) ORDER BY place;
 
 -- name: key_columns
--- Those that Citus can hash.
-SELECT attname::text, (atttypid, attcollation)::text
+SELECT attname::text, {fragment.declaration}
 FROM pg_attribute WHERE attrelid = %(table)s::regclass AND attname ~ '^key_[0-9]+$'
-  AND attcollation NOT IN (SELECT oid FROM pg_collation WHERE NOT collisdeterministic)
-  AND atttypid NOT IN ('money'::regtype, 'bit'::regtype, 'varbit'::regtype)
 ORDER BY attnum;
+
+-- name: can_hash
+-- It fails for a type without a hash function.
+SELECT hash_record(ROW(value)) IS NOT NULL AND NOT EXISTS (
+    SELECT FROM pg_collation
+    WHERE NOT collisdeterministic AND oid = pg_collation_for(value::text)::regcollation)
+FROM (SELECT NULL::{declaration} OFFSET 0) AS key (value);
 
 -- name: is_on_coordinator
 SELECT EXISTS (SELECT FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
                WHERE logicalrelid = %(table)s::regclass AND groupid = 0);
+
+-- name: estimate_rows
+SELECT coalesce(sum(result::real) FILTER (WHERE success), 0)
+FROM run_command_on_shards(%(name)s::regclass, 'SELECT reltuples FROM pg_class WHERE oid = %%L::regclass');
 
 -- name: distribute
 SELECT create_distributed_table(%(table)s::regclass, %(column)s, colocate_with => %(beside)s);
@@ -66,6 +80,13 @@ ALTER TABLE {table} DROP CONSTRAINT {column};
 
 -- name: add_key
 ALTER TABLE {table} ADD {text};
+
+-- name: colocate
+-- No shard would take a line without a key.
+DROP TABLE IF EXISTS {tmp.colocated};
+CREATE UNLOGGED TABLE {tmp.colocated} ({columns});
+INSERT INTO {tmp.colocated} SELECT * FROM {source_lines} AS s WHERE ROW({key}) IS NOT NULL;
+ANALYZE {tmp.colocated};
 
 -- name: mark
 DROP TABLE IF EXISTS {marker};

@@ -7,7 +7,7 @@ SELECT coalesce(string_agg(int4send(number), ''), '')
 FROM {fragment.numbered} AS t JOIN {key_table} AS n ON {n.key = t.key};
 
 -- name: by_key_column
-SELECT {column}::text COLLATE "C", string_agg(int4send(number), '')
+SELECT {fragment.as_text}, string_agg(int4send(number), '')
 FROM {fragment.numbered} AS t GROUP BY 1 ORDER BY 1;
 
 -- name: survey_column
@@ -16,7 +16,7 @@ SELECT count(*) FILTER (WHERE varies) <= 0.01 * count(*) FILTER (WHERE lines > 1
        coalesce(sum(positive) > 0.5 * sum(lines), false)
 FROM (SELECT count(*) AS lines, min(value) <> max(value) AS varies,
              count(*) FILTER (WHERE value ~ '^ *[0-9.,]*[1-9][0-9.,]* *$') AS positive
-      FROM (SELECT {key}, {column}::text COLLATE "C" AS value
+      FROM (SELECT {key}, {fragment.as_text} AS value
             FROM {upcoming} AS u ORDER BY {key} LIMIT 100000) AS sample
       GROUP BY {key}) AS transactions;
 

@@ -22,7 +22,7 @@ COPY (SELECT {columns}) TO STDOUT (FORMAT csv);
 
 -- name: items
 -- Each released item once.
-SELECT DISTINCT {column}::text COLLATE "C" FROM {view} AS release;
+SELECT DISTINCT {fragment.as_text} FROM {view} AS release;
 
 -- name: baskets
 -- A line for each transaction. No item holds white space, so no item is escaped; the one line

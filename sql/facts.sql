@@ -19,11 +19,11 @@ WHERE NOT retracted AND NOT EXISTS (SELECT 1 FROM {departed} WHERE key_digest = 
 GROUP BY name;
 
 -- name: released_by_item
-SELECT item::text COLLATE "C", 0, count(*){and_sums} FROM {upcoming} AS u GROUP BY 1;
+SELECT {fragment.as_text}, 0, count(*){and_sums} FROM {upcoming} AS u GROUP BY 1;
 
 -- name: holds_dates
 SELECT bool_and(value ~ %(date)s)
-FROM (SELECT {column}::text COLLATE "C" AS value FROM {upcoming} AS u
+FROM (SELECT {fragment.as_text} AS value FROM {upcoming} AS u
       WHERE {column}::text COLLATE "C" <> '' LIMIT 100) AS first_values;
 
 -- name: span_of_dates

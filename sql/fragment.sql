@@ -52,8 +52,17 @@ RECURSIVE rests_on (upper, lower) AS (
     UNION SELECT lower FROM source JOIN rests_on ON upper = oid
 );
 
+-- name: declaration
+-- Of a row of pg_attribute.
+concat_ws(' COLLATE ', format_type(atttypid, -1), nullif(attcollation, 0)::regcollation);
+
 -- name: renamed_source
 (SELECT {columns} FROM {relation});
+
+-- name: as_text
+-- For a value that goes from a worker to the coordinator. Citus would lose a cast that only renames
+-- a type, such as that from varchar to text.
+({column}::text COLLATE "C" || '');
 
 -- name: not_null
 {column} IS NOT NULL;
@@ -66,7 +75,7 @@ RECURSIVE rests_on (upper, lower) AS (
 item::text COLLATE "C" NOT IN ({ignored});
 
 -- name: usable_lines
-(SELECT NULL::bigint AS position, {key}, item::text COLLATE "C" AS item{and_values}
+(SELECT NULL::bigint AS position, {key}, {text} AS item{and_values}
  FROM {source_lines} AS s WHERE {conditions});
 
 -- name: canonical_lines

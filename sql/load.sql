@@ -155,9 +155,8 @@ DELETE FROM {transaction_items} t USING {tmp.changed} c WHERE known AND {c.key =
 DELETE FROM {transactions} t USING {tmp.changed} c WHERE known AND {c.key = t.key};
 
 -- name: find_new_items
--- Citus would lose a bare cast from varchar to text.
 CREATE UNLOGGED TABLE {tmp.new_items} AS
-SELECT item FROM (SELECT item || '' AS item FROM {incoming} AS i GROUP BY 1) AS present
+SELECT item FROM (SELECT item FROM {incoming} AS i GROUP BY item) AS present
 WHERE NOT EXISTS (SELECT 1 FROM {items} WHERE name = item);
 SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
 

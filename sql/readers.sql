@@ -17,13 +17,13 @@ SELECT rolname::text,
             WHEN rolcreaterole THEN 'has CREATEROLE'
             ELSE 'reaches past the privileges on tables' END
 FROM pg_roles
-WHERE pg_has_role(%(role)s::name, oid, 'MEMBER')
+WHERE pg_has_role({role}, oid, 'MEMBER')
   AND (rolsuper OR rolreplication
        OR rolcreaterole AND current_setting('server_version_num')::integer < 160000
        OR rolname IN ('pg_read_all_data', 'pg_write_all_data', 'pg_read_server_files',
                       'pg_write_server_files', 'pg_execute_server_program', 'rds_replication',
                       'rds_superuser', 'cloudsqlsuperuser', 'alloydbsuperuser', 'azure_pg_admin'))
-ORDER BY rolname <> %(role)s::name, rolname
+ORDER BY rolname <> {role}, rolname
 LIMIT 1;
 
 -- name: readable

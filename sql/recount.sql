@@ -94,27 +94,30 @@ RESET enable_nestloop;
 
 -- name: gather_cuts
 -- Each transaction, with its restrictive items and its cut in each dimension. The key_table has this
--- night's new transactions. Stretches of the key's order can only be told in the whole release.
+-- night's new transactions.
 DROP TABLE IF EXISTS {tmp.divided};
 SET LOCAL enable_hashagg = off;
 SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
-SELECT {key},
-       coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items,
-       CASE WHEN %(is_whole)s
-            THEN ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
-                       ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text,
-                       bool_or(is_new)::text]
-            ELSE ARRAY[NULL, NULL, CASE WHEN bool_or(is_new) THEN 'true' END] END
-       {and_cuts} AS cuts,
-       %(is_whole)s OR bool_or(is_new) AS is_judged
-FROM (SELECT u.*, n.key_1 IS NOT NULL AS is_new
-      FROM {upcoming} AS u LEFT JOIN {key_table} AS n ON {n.key = u.key}) AS t
-LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, number)
-    ON name = t.item::text COLLATE "C"
-GROUP BY {key};
+SELECT {key}, items, %(is_whole)s OR is_new AS is_judged,
+       {columns} || own_cuts AS cuts
+FROM (SELECT {key}, bool_or(is_new) AS is_new, ARRAY[]::text[] {and_cuts} AS own_cuts,
+             coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items
+      FROM (SELECT u.*, n.key_1 IS NOT NULL AS is_new
+            FROM {upcoming} AS u LEFT JOIN {key_table} AS n ON {n.key = u.key}) AS t
+      LEFT JOIN unnest(%(names)s::text[], %(numbers)s::integer[]) AS names (name, number)
+          ON name = t.item::text COLLATE "C"
+      GROUP BY {key}) AS transactions;
 RESET enable_hashagg;
 RESET enable_mergejoin;
+
+-- name: cuts_of_whole
+-- Stretches of the key's order can only be told in the whole release.
+ARRAY[((row_number() OVER (ORDER BY {key}) - 1) * 4 / count(*) OVER ())::text,
+      ((row_number() OVER (ORDER BY {key}) - 1) * 16 / count(*) OVER ())::text, is_new::text];
+
+-- name: cuts_of_night
+ARRAY[NULL, NULL, CASE WHEN is_new THEN 'true' END];
 
 -- name: add_cuts
 -- Count those transactions in, or out: in the whole release, and in each of their cuts.

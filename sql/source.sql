@@ -108,11 +108,7 @@ CREATE UNLOGGED TABLE {tmp.fetched} ({columns});
 COPY (SELECT * FROM {source_lines} AS s) TO STDOUT;
 
 -- name: copy_fetched
-COPY {table} FROM STDIN;
-
--- name: fill_fetched
--- No shard would take a line without a key.
-INSERT INTO {tmp.fetched} SELECT * FROM {source_lines} AS s WHERE ROW({key}) IS NOT NULL;
+COPY {tmp.fetched} FROM STDIN;
 
 -- name: analyze_fetched
 ANALYZE {tmp.fetched};

@@ -61,15 +61,15 @@ RESET enable_mergejoin;
 
 -- name: keep_victims
 -- Returns the totals of each item, as take_out_victims does.
-WITH kept AS (
-    INSERT INTO {victims}
-    SELECT {v.key}, item_id, retracted, lines, sums
-    FROM (SELECT * FROM {fragment.victims} AS v ORDER BY {key}, item_id) AS v, LATERAL (
-        SELECT count(*) AS lines, ARRAY[{columns}]::numeric[] AS sums
-        FROM {lines_or_rows} l WHERE {l.key = v.key} AND l.item_id = v.item_id) AS l
-    RETURNING *)
+DROP TABLE IF EXISTS {tmp.kept};
+CREATE UNLOGGED TABLE {tmp.kept} AS
+SELECT {v.key}, item_id, retracted, lines, sums
+FROM (SELECT * FROM {fragment.victims} AS v ORDER BY {key}, item_id) AS v, LATERAL (
+    SELECT count(*) AS lines, ARRAY[{columns}]::numeric[] AS sums
+    FROM {lines_or_rows} l WHERE {l.key = v.key} AND l.item_id = v.item_id) AS l;
+INSERT INTO {victims} SELECT * FROM {tmp.kept};
 SELECT name, count(*), sum(lines)::bigint{and_sums}
-FROM kept JOIN {items} USING (item_id) GROUP BY name;
+FROM {tmp.kept} JOIN {items} USING (item_id) GROUP BY name;
 
 -- name: choose_sample
 -- For "chance" and `preserve`: the working set, and the last transactions by key.

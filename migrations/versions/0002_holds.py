@@ -26,6 +26,10 @@ BEGIN
             SELECT d.grantee FROM pg_default_acl, aclexplode(defaclacl) d
             WHERE defaclrole = owner AND defaclobjtype::text = ANY (kinds)
               AND defaclnamespace IN (0, 'pgveil'::regnamespace))
+          -- On a cluster, a view's reader needs the schema of the table under it.
+          AND NOT (kinds = ARRAY['n'] AND grantee IN (
+              SELECT c.grantee FROM pg_class t, pg_attribute, aclexplode(attacl) c
+              WHERE attrelid = t.oid AND relnamespace = 'pgveil'::regnamespace))
     LOOP
         EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', object, role);
     END LOOP;
@@ -46,18 +50,28 @@ END $$
 
 # Fires when someone else writes to a table that a view shows. Readers may have the old rows all the
 # same. Its arguments are the job's id, the key's columns, and whether it is the whole release.
-# On a cluster it fires on a shard, and can write only to a table that is colocated with that.
+# On a cluster it fires on a shard, and can write only to a table that is colocated with that. Citus
+# cannot read old_rows in the statement that does so, and gets the rows as JSON.
 _NOTE_EDIT = """
 CREATE FUNCTION pgveil.note_edit() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    edits text := format('pgveil.job_%s_edits', TG_ARGV[0]);
+    part jsonb;
 BEGIN
     PERFORM set_config('citus.allow_nested_distributed_execution', 'on', true);
-    EXECUTE format(
-        'INSERT INTO pgveil.job_%s_edits SELECT %s, item::text, $1 FROM %s',
-        TG_ARGV[0], TG_ARGV[1],
+    FOR part IN EXECUTE format(
+        'SELECT jsonb_agg(r) FROM (SELECT %s, item::text, row_number() OVER () FROM %s) AS r '
+        'GROUP BY row_number >> 14',
+        TG_ARGV[1],
         CASE TG_OP WHEN 'INSERT' THEN TG_RELID::regclass::text || ' LIMIT 1'
                    WHEN 'TRUNCATE' THEN TG_RELID::regclass::text ELSE 'old_rows' END)
-    USING TG_OP <> 'INSERT' AND TG_ARGV[2]::boolean;
+    LOOP
+        EXECUTE format(
+            'INSERT INTO %s SELECT %s, item, $2 FROM jsonb_populate_recordset(NULL::%s, $1)',
+            edits, TG_ARGV[1], edits)
+        USING part, TG_OP <> 'INSERT' AND TG_ARGV[2]::boolean;
+    END LOOP;
     RETURN NULL;
 END $$
 """

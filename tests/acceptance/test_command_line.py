@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from psycopg.conninfo import conninfo_to_dict
@@ -213,12 +214,14 @@ def test_the_sql_log_never_goes_into_another_file(job):
 
 def test_a_row_deleted_at_the_sql_prompt_stays_known(job):
     job.table({1: "C", 2: "AC"}).hide("AC", sensitivity={"C": 9}).run()
-    job.command("sql", "-c", "DELETE FROM released.shop WHERE id = 1")
+    delete = f"DELETE FROM {job.private('release')} WHERE key_1 = 1"
+    assert job.command("sql", "-c", delete).returncode == 0
     job.table({1: "AC", 2: "AC"}).run()
     assert job.release()[1] == {"C"}
 
 
 def test_an_idle_night_does_not_import_numpy(job):
+    time.sleep(2.1)  # until the file's time can be trusted
     job.run()
     code = "import sys, pgveil; print(pgveil.run(sys.argv[1]).outcome, 'numpy' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code, job.path], text=True)

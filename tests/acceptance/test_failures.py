@@ -113,7 +113,7 @@ def test_a_killed_run(job, phase, number):
 def test_a_cut_connection(job, phase):
     with surviving(job):
         with paused_run(job, phase) as process:
-            job.database.admin("SELECT pg_terminate_backend(%s, 10000)", backend(job)[0])
+            job.database.admin("SELECT pg_terminate_backend(%s::integer, 10000)", backend(job)[0])
         assert process.returncode == 1
         assert "safe to try again" in process.errors
 
@@ -142,8 +142,7 @@ def test_an_audit_after_a_crash_reads_the_source_again(tmp_path, private_server)
 def test_a_restored_dump_carries_on(job, new_database, options):
     job.run()
     first = job.release()
-    dump = [postgres.client_program("pg_dump"), "--no-owner", *options, job.database.url]
-    script = subprocess.run(dump, check=True, capture_output=True).stdout
+    script = postgres.dump(job.database.url, *options)
     with new_database() as restored:
         postgres.restore(restored.url, script)
         job.database = restored

@@ -61,10 +61,11 @@ def test_private_tables_are_private_from_their_creation(job, reader, operation, 
         grant = f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO {grantee}"
         job.database.query(grant.format(reader=reader.name))
     job.set(mining={"min_support": 1})
+    needs_schema = bool(job.database.workers) and operation is pgveil.run
     for _ in range(2):
         operation(job.path)
         assert job.database.query(OPEN_TABLES, [reader.name]) == []
-        assert job.database.query(OPEN_SCHEMA, [reader.name]) == [(False,)]
+        assert job.database.query(OPEN_SCHEMA, [reader.name]) == [(needs_schema,)]
         job.table(BASKETS | {4: "B"})
 
 
@@ -141,8 +142,6 @@ def test_a_table_read_through_a_function_counts(job, reader):
 def test_a_view_pointed_at_the_source_is_restored(job, reader):
     job.run()
     before = job.rows()
-    job.database.query(
-        'CREATE OR REPLACE VIEW released.shop AS SELECT id, item COLLATE "C" FROM lines'
-    )
+    job.edit('CREATE OR REPLACE VIEW released.shop AS SELECT id, item COLLATE "C" FROM lines')
     assert "changed or dropped the view" in job.run().warnings[0]
     assert job.rows(reader.url) == before

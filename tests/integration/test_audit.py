@@ -26,7 +26,7 @@ def test_the_example_has_the_papers_metrics(job):
 
 
 def test_an_edited_release_fails_its_audit(job):
-    job.database.query("INSERT INTO released.shop VALUES (1, 'C'), (8, 'Z'), (9, 'Z')")
+    job.edit("INSERT INTO released.shop VALUES (1, 'C'), (8, 'Z'), (9, 'Z')")
     audited = job.command("audit", "--json")
     found = json.loads(audited.stdout)
     assert (audited.returncode, found["hiding_failure"], found["invented_rows"]) == (3, 0.5, 2)
@@ -42,7 +42,7 @@ def test_a_plan_on_newer_data_does_not_change_the_audit(job):
     before = pgveil.audit(job.path)
     job.baskets([*PAPER, "A B", "A C"]).plan()
     assert pgveil.audit(job.path) == before
-    job.database.query("INSERT INTO released.shop VALUES (1, 'C')")
+    job.edit("INSERT INTO released.shop VALUES (1, 'C')")
     edited = pgveil.audit(job.path)
     assert edited.findings.verdict == "failed"
 

@@ -92,9 +92,8 @@ def test_changes_that_are_not_all_known_are_refused(chain, event):
     elif event == "partner":
         chain.set(release=None, partners=[NORTH | {"name": "shop"}])
     elif event == "by hand":
-        chain.database.query(
-            "DELETE FROM released.shop WHERE id = 7; DELETE FROM lines WHERE id = 7"
-        )
+        chain.edit("DELETE FROM released.shop WHERE id = 7")
+        chain.database.query("DELETE FROM lines WHERE id = 7")
         with pytest.raises(InputError, match="edited"):
             exported(chain, since=first)
     elif event == "age":

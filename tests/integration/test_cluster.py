@@ -7,9 +7,9 @@ import psycopg
 import pytest
 
 import pgveil
-from pgveil import DatabaseError, GuaranteeError
-from support.jobs import LINES, SECRET, merge, shoppers, support
-from support.postgres import execute, with_parameters
+from pgveil import DatabaseError, GuaranteeError, InputError
+from support.jobs import LINES, SECRET, command, merge, shoppers, support
+from support.postgres import dump, execute, restore, with_parameters
 
 PLACES = """
     SELECT regexp_replace(relname, '^job_[0-9]+_', ''), partmethod = 'h', colocationid,
@@ -37,7 +37,7 @@ def shop(job):
 def test_large_tables_are_colocated_with_the_source_and_small_ones_replicated(shop, caplog):
     with caplog.at_level(logging.DEBUG, "pgveil.sql"):
         shop.run()
-    assert "tmp_fetched" not in caplog.text.split("-- load.survey")[1]
+    assert "tmp_colocated" not in caplog.text.split("-- load.survey")[1]
     ((group,),) = shop.database.query(
         "SELECT colocationid FROM pg_dist_partition WHERE logicalrelid = 'lines'::regclass"
     )
@@ -63,6 +63,37 @@ def test_a_job_from_before_the_cluster_stays_where_it_is(shop, monkeypatch):
     shop.baskets(["beer diapers", "tea", "beer diapers"]).run()
     assert shop.release() == {1: {"beer"}, 2: {"tea"}, 3: {"beer"}}
     assert {is_hashed for _, is_hashed, *_ in shop.database.query(PLACES)} == {None}
+
+
+def test_a_key_that_cannot_be_hashed_stays_on_the_coordinator(shop):
+    query = {"query": "SELECT id::money, item FROM lines", "transaction": "id", "item": "item"}
+    assert shop.set(source=query).run().transactions == 60
+    assert {is_hashed for _, is_hashed, *_ in shop.database.query(PLACES)} == {None}
+    shop.command("drop", "--yes")
+    shop.set(source=LINES).run()
+    with pytest.raises(InputError, match="cannot hash"):
+        shop.set(source=query).run()
+
+
+def test_a_catalogue_from_before_the_cluster_gets_its_functions_there(shop):
+    local = with_parameters(shop.database.url, options="-c citus.enable_ddl_propagation=off")
+    assert command("db", "upgrade", "--database", local).returncode == 0
+    assert execute(shop.database.workers[0], "SELECT to_regnamespace('pgveil')") == [(None,)]
+    role = shop.database.role()
+    shop.set(release={"grant": [role.name]}).run()
+    assert shop.rows(role.url) == shop.rows() != []
+
+
+def test_a_restored_dump_closes_the_table_under_the_view(shop, new_database):
+    role = shop.database.role()
+    shop.set(release={"grant": [role.name]}).run()
+    with new_database() as restored:
+        restore(restored.url, dump(shop.database.url))
+        shop.database, url = restored, with_parameters(role.url, dbname=restored.name)
+        shop.table(shoppers(1, range(60))).set(database=restored.url).approved()
+        assert shop.rows(url) == shop.rows() != []
+        with pytest.raises(psycopg.errors.InsufficientPrivilege):
+            execute(url, f"SELECT item FROM {shop.private('release')}")
 
 
 def test_any_mix_of_old_and_new_shards_hides_the_pattern(shop):

@@ -44,7 +44,7 @@ def test_orders_that_are_missing_for_a_night_leave_no_room(job, kept):
 def test_a_row_that_comes_back_is_known(job, by_hand, between):
     others = {2: "AC", 3: "B"}
     job.table({1: "C"} | others).hide("AC", sensitivity={"C": 9}).run()
-    job.database.query(by_hand.format(release=job.private("release")))
+    job.edit(by_hand.format(release=job.private("release")))
     if between is not None:
         job.table(between | others).run()
     job.table({1: "AC"} | others).run()

@@ -3,7 +3,7 @@
 import pytest
 
 import pgveil
-from support.jobs import LINES
+from support.jobs import LINES, SECRET, shoppers
 
 PAIRS = "SELECT count(*) FROM released.shop a JOIN released.shop b USING (id) WHERE "
 
@@ -77,6 +77,26 @@ def test_a_key_whose_type_is_outside_the_search_path(job, key):
     rows = sorted((row[-3].lower(), row[-2]) for row in job.rows())
     assert rows == [("o1", "A"), ("o1", "B"), ("o2", "D"), ("o2", "E")]
     assert pgveil.audit(job.path).findings.deletions == 2
+
+
+@pytest.mark.parametrize("kind", ["varchar(20)", "citext"])
+def test_every_command_takes_types_that_are_like_text(job, kind):
+    job.database.extension("citext")
+    job.table(shoppers(1, range(200))).hide(SECRET, below="chance")
+    job.database.query(f"""
+        ALTER TABLE lines ADD store {kind}, ADD till {kind} DEFAULT 'a',
+            ALTER id TYPE {kind}, ALTER item TYPE {kind};
+        UPDATE lines SET store = id::integer % 3""")
+    source, columns = LINES | {"transaction": ["till", "id"]}, {"columns": ["store"]}
+    job.set(source=source, release=columns, mining={"min_support": 5})
+    planned, first = job.plan(html=job.folder / "plan.html"), job.run()
+    job.database.query("INSERT INTO lines VALUES ('new', 'beer', '1'), ('new', 'tea', '1')")
+    assert (planned.deletions, job.run().inserted) == (first.deletions, 2)
+    found = pgveil.audit(job.path, html=job.folder / "audit.html").findings
+    assert found.deletions == first.deletions > 0
+    assert pgveil.mine(job.path, released=True).findings.transactions == 201
+    for name in ("out.csv", "out.parquet"):
+        assert pgveil.export(job.path, job.folder / name).rows == len(job.rows())
 
 
 def test_a_type_that_cannot_be_compared_as_text(job):

@@ -48,6 +48,8 @@ def test_the_two_indexes_are_built_at_the_same_time(job, before):
 
 
 def test_a_role_with_one_connection_gets_the_same_tables(job, new_database, monkeypatch):
+    if job.database.workers:
+        pytest.skip("Citus itself connects to the coordinator")
     job.run()
     rows, rules = job.rows(), job.database.query(RULES)
     assert not [rule for rule in rules if "NOT VALID" in rule[1]]
@@ -61,10 +63,12 @@ def test_a_role_with_one_connection_gets_the_same_tables(job, new_database, monk
 
 def test_rows_that_break_a_foreign_key_are_not_published(job):
     job.plan()
-    job.database.admin(
-        "SET session_replication_role = replica;"
-        f"INSERT INTO {job.private('transaction_items')} VALUES (99, 1)"
-    )
+    insert = f"INSERT INTO {job.private('transaction_items')} VALUES (99, 1)"
+    if job.database.workers:  # where the load itself validates the keys
+        with pytest.raises(psycopg.errors.ForeignKeyViolation):
+            job.database.admin(insert)
+        return
+    job.database.admin(f"SET session_replication_role = replica; {insert}")
     with pytest.raises(DatabaseError, match="ForeignKeyViolation"):
         job.run()
     assert job.database.query("SELECT to_regclass('released.shop')") == [(None,)]
@@ -119,7 +123,7 @@ def test_starting_over_keeps_the_indexes_and_shows_an_older_snapshot_whole_rows(
     with psycopg.connect(job.database.url) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         summary = job.hide("BE").run(start_over=True)
-        assert reader.execute("TABLE released.shop").fetchall() == job.rows()
+        assert sorted(reader.execute("TABLE released.shop")) == job.rows()
     assert (summary.removed, summary.inserted, len(job.rows())) == (17, 20, 20)
     assert job.database.query(RULES) == rules
 
@@ -127,7 +131,7 @@ def test_starting_over_keeps_the_indexes_and_shows_an_older_snapshot_whole_rows(
 def test_starting_over_gives_way_to_a_reader_in_a_transaction(job):
     job.run()
     with psycopg.connect(job.database.url) as reader:
-        rows = reader.execute("TABLE released.shop").fetchall()
+        rows = sorted(reader.execute("TABLE released.shop"))
         with pytest.raises(DatabaseError, match="holds a lock"):
             job.hide("BE").run(start_over=True)
     assert job.rows() == rows

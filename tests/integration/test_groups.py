@@ -107,7 +107,7 @@ def test_a_rule_between_groups(chain):
 def test_the_audit_counts_the_groups_in_the_view(chain):
     chain.run()
     key = min(holders(chain.rows(), "diapers"))
-    chain.database.query("INSERT INTO released.shop VALUES (%s, 'beer 3')", [key])
+    chain.edit("INSERT INTO released.shop VALUES (%s, 'beer 3')", [key])
     assert pgveil.audit(chain.path).findings.verdict == "failed"
 
 

@@ -2,7 +2,6 @@
 
 import pickle
 import random
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -167,8 +166,7 @@ def test_a_job_that_leaves_the_embedded_server_is_held(job):
 
 def test_a_ledger_restored_from_an_old_dump_is_held(job, new_database):
     job.run()
-    dump = [postgres.client_program("pg_dump"), "--no-owner", job.database.url]
-    script = subprocess.run(dump, check=True, capture_output=True).stdout
+    script = postgres.dump(job.database.url)
     job.baskets([*PAPER, "C D"]).run()
     with new_database() as restored:
         postgres.restore(restored.url, script)

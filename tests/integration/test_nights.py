@@ -98,7 +98,7 @@ class Shop:
                 self.edit_policy()
 
     def delete_by_hand(self, key):
-        self.job.database.query("DELETE FROM released.shop WHERE id = %s", [str(key)])
+        self.job.edit("DELETE FROM released.shop WHERE id = %s", [str(key)])
         self.released -= {row for row in self.released if row[0] == key}
 
     def edit_policy(self):
@@ -247,7 +247,7 @@ class Chain(Shop):
 
     def delete_by_hand(self, key):
         (view,) = self.job.database.query("SELECT min(name) FROM pgveil.views")[0]
-        self.job.database.query(f"DELETE FROM released.{view} WHERE id = %s", [str(key)])
+        self.job.edit(f"DELETE FROM released.{view} WHERE id = %s", [str(key)])
         self.released = self.release()
 
     def set_up(self):

@@ -24,7 +24,7 @@ def chain(job):
 
 
 def view(job, name, url=None):
-    return execute(url or job.database.url, f"SELECT * FROM released.{name}")
+    return job.rows(url, name)
 
 
 def whole(job):
@@ -68,8 +68,11 @@ def test_a_product_that_joins_the_held_group_brings_its_transactions(chain):
 def plan_of(reader, query):
     """What EXPLAIN ANALYZE shows, without its times."""
     options = "ANALYZE, VERBOSE, BUFFERS, TIMING false, SUMMARY false"
-    text = "\n".join(line for (line,) in execute(reader.url, f"EXPLAIN ({options}) {query}"))
-    return re.sub(r"Planning:.*|Buffers:[^\n]*", "", text, flags=re.DOTALL)
+    with psycopg.connect(reader.url) as connection:
+        connection.execute("SET citus.explain_all_tasks = on")
+        connection.execute("SET citus.explain_analyze_sort_method = taskId")
+        lines = connection.execute(f"EXPLAIN ({options}) {query}")
+        return "\n".join(line for (line,) in lines if not re.search("Planning:|Buffers:", line))
 
 
 def test_a_partner_learns_nothing_outside_its_slice(chain):
@@ -82,11 +85,12 @@ def test_a_partner_learns_nothing_outside_its_slice(chain):
     ]
 
     def observe():
-        return [(execute(north.url, query), plan_of(north, query)) for query in queries]
+        return [(sorted(execute(north.url, query)), plan_of(north, query)) for query in queries]
 
     before = observe()
     assert before[0][0]
-    assert re.findall(r"actual rows=(\d+)", before[0][1]) == [str(len(before[0][0]))]
+    scanned = re.findall(r"Seq Scan .*actual rows=(\d+)", before[0][1])
+    assert sum(map(int, scanned)) == len(before[0][0]) and "Removed" not in before[0][1]
     sell(chain, orders(2, range(1000, 2000, 4)))
     chain.database.query("DELETE FROM lines WHERE id = 3")
     assert chain.run().partners[0].inserted
@@ -94,9 +98,10 @@ def test_a_partner_learns_nothing_outside_its_slice(chain):
     seen = "".join(plan for _, plan in before) + str(execute(north.url, DEFINITIONS))
     assert not re.search("store|beer", seen)
     tables = chain.database.query("SELECT tablename FROM pg_tables WHERE schemaname = 'pgveil'")
+    own = chain.database.workers and chain.table_under("released.north")
     for relation in ["released.brewery", "lines", *(f"pgveil.{name}" for (name,) in tables)]:
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            execute(north.url, f"SELECT FROM {relation}")
+            execute(north.url, f"SELECT {'ctid' * (relation == own)} FROM {relation}")
     assert execute(north.url, "SELECT 1 FROM pg_stats WHERE schemaname = 'pgveil'") == []
 
 
@@ -180,7 +185,7 @@ def test_a_reader_with_an_older_snapshot_sees_a_replaced_slice(chain):
     with psycopg.connect(chain.database.url) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         chain.set(partners=[BREWERY, NORTH | {"columns": []}]).run()
-        assert reader.execute("TABLE released.north").fetchall() == view(chain, "north") != []
+        assert sorted(reader.execute("TABLE released.north")) == view(chain, "north") != []
 
 
 @pytest.mark.parametrize(
@@ -194,7 +199,7 @@ def test_a_reader_with_an_older_snapshot_sees_a_replaced_slice(chain):
 )
 def test_a_run_mends_an_edited_slice(chain, edit):
     chain.run()
-    chain.database.query(edit)
+    chain.edit(edit)
     assert not pgveil.status(chain.path).jobs[0].release.current
     chain.run()
     check_slices(chain)
@@ -225,7 +230,7 @@ def test_chance_holds_in_a_slice_by_store_and_in_one_by_holding(job, tmp_path):
 def test_the_audit_sees_a_secret_that_only_the_pool_shows(chain):
     chain.run()
     key = min(holders(view(chain, "north"), "diapers"))
-    chain.database.query("INSERT INTO released.brewery VALUES (%s, 'beer 1')", [key])
+    chain.edit("INSERT INTO released.brewery VALUES (%s, 'beer 1')", [key])
     for partner in (None, "north"):
         assert pgveil.audit(chain.path, partner=partner).findings.verdict == "failed"
 

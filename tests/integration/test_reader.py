@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 
 import psycopg
 import pytest
@@ -85,15 +86,25 @@ def test_only_the_key_and_the_item_are_there(job, reader):
             execute(reader.url, f"SELECT {column} FROM released.shop")
 
 
+def is_in_order(job):
+    """As a plain SELECT gives the rows. On a cluster, within each shard."""
+    shard = f"get_shard_id_for_distribution_column('{job.private('release')}', %s::bigint)"
+    shards = defaultdict(list)
+    for row in job.database.query("TABLE released.shop"):
+        place = job.database.query(f"SELECT {shard}", row[:1]) if job.database.workers else ""
+        shards[str(place)].append(row)
+    return all(rows == sorted(rows) for rows in shards.values())
+
+
 def test_the_order_of_rows_says_nothing(job):
     job.baskets(["Z C D", "Y B", "X D C Z", "D B"]).hide("CD").run()
-    assert job.rows() == sorted(job.rows())
+    assert is_in_order(job)
 
 
 def test_starting_over_does_not_put_the_old_victims_last(job):
     job.run()
     job.hide("BE").run(start_over=True)
-    assert job.rows() == sorted(job.rows())
+    assert is_in_order(job)
 
 
 def test_the_private_tables_and_their_statistics_are_closed(job, reader):

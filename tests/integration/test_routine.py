@@ -104,7 +104,7 @@ def test_the_database_does_not_grow_on_steady_data(job, monkeypatch):
 def test_a_run_mends_an_edited_release(job, edit):
     job.run()
     before = job.release()
-    job.database.query(edit)
+    job.edit(edit)
     job.run()
     assert job.release() == before
     assert job.run().outcome == "unchanged"

@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 import psycopg
@@ -12,6 +14,7 @@ import pytest
 from psycopg.sql import SQL, Identifier
 
 import pgveil
+from support.postgres import execute
 
 ROOT = Path(__file__).parents[2]
 PAPER = ["A B C E F", "B C D", "A C D F", "A E", "B C D E", "A C D E"]
@@ -114,11 +117,25 @@ class Job:
     def command(self, name, *arguments, **options):
         return command(name, self.path, *arguments, **options)
 
-    def rows(self, url=None):
-        """In the order in which a plain SELECT gives them."""
-        with psycopg.connect(url or self.database.url) as connection:
-            view = Identifier("released", self.name)
-            return connection.execute(SQL("SELECT * FROM {}").format(view)).fetchall()
+    def rows(self, url=None, view=None):
+        """In the order in which a plain SELECT gives them. On a cluster, in that of their keys."""
+        select = SQL("SELECT * FROM {}").format(Identifier("released", view or self.name))
+        rows = execute(url or self.database.url, select)
+        return sorted(rows, key=itemgetter(0)) if self.database.workers else rows
+
+    def edit(self, statement, params=None):
+        """Write to a view by hand. Citus refuses that, so there it goes to the view's table."""
+        if self.database.workers:
+            if re.search(r"VIEW .* FROM lines", statement):
+                self.database.query("SELECT citus_add_local_table_to_metadata('lines')")
+            if written := re.match(r"(INSERT INTO|DELETE FROM|UPDATE) (released\.\w+)", statement):
+                table = self.table_under(written[2])
+                statement = statement.replace(written[2], table).replace(" id ", " key_1 ")
+        self.database.query(statement, params)
+
+    def table_under(self, view):
+        ((query,),) = self.database.query("SELECT pg_get_viewdef(%s)", [view])
+        return re.search(r"FROM ([\w.]+)", query)[1]
 
     def release(self):
         return merge(*({key: {item}} for key, item, *_ in self.rows()))

@@ -105,6 +105,12 @@ def client_program(name):
     return str(program(name))
 
 
+def dump(url, *options):
+    """pgveil's schemas, as the manual says to back them up."""
+    pg_dump = [client_program("pg_dump"), "--no-owner", "--schema=pgveil", "--schema=released"]
+    return subprocess.run([*pg_dump, *options, url], check=True, capture_output=True).stdout
+
+
 def restore(url, script):
     """Load what pg_dump has written."""
     script = script.replace(b"SET transaction_timeout = 0;", b"")  # unknown before 17

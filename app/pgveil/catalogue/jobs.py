@@ -37,8 +37,12 @@ class StoredJob:
         """Of the names of its own tables."""
         return f"job_{self.id}_"
 
-    @cached_property
+    @property
     def cluster(self) -> Cluster | None:
+        return self._cluster if self._cluster and self._cluster.is_used else None
+
+    @cached_property
+    def _cluster(self) -> Cluster | None:
         return Cluster.of(self.session, self.prefix)
 
     def select(self, table: sa.Table, *columns: Any) -> sa.Select[Any]:

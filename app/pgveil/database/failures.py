@@ -1,5 +1,6 @@
 """PostgreSQL's errors in pgveil's terms."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,7 +33,7 @@ _ADVICE = {
     "57P05": _RETRY,
 }
 # One SQLSTATE covers many limits, and the message may be in any language.
-_INDEX_SOURCES = ("nbtutils.c", "indextuple.c")
+_INDEX_LIMITS = re.compile(r"\b(2704|8191)\b")
 _WRAPAROUND_SOURCES = ("varsup.c", "multixact.c")
 
 
@@ -57,10 +58,9 @@ def explain(error: psycopg.Error) -> PgveilError:
             f"Nothing was changed, because {dependents}. pgveil never drops what others built: "
             "drop it yourself, try again, then create it anew."
         )
-    if (error.sqlstate or "").startswith(
-        "54"
-    ) and error.diag.source_file not in _WRAPAROUND_SOURCES:
-        return _over_a_limit(error, said)
+    is_limit = (error.sqlstate or "").startswith("54")
+    if is_limit and error.diag.source_file not in _WRAPAROUND_SOURCES:
+        return _over_a_limit(said)
     if advice := _advice(error):
         return DatabaseError(f"The database stopped the work: {said}. {advice}")
     if isinstance(error, psycopg.DataError | psycopg.IntegrityError):  # these quote values
@@ -71,8 +71,8 @@ def explain(error: psycopg.Error) -> PgveilError:
     return DatabaseError(f"The database refused: {said}.")
 
 
-def _over_a_limit(error: psycopg.Error, said: str) -> InputError:
-    if error.diag.source_file in _INDEX_SOURCES:
+def _over_a_limit(said: str) -> InputError:
+    if _INDEX_LIMITS.search(said):
         return InputError(
             "A transaction's key and an item are together too long for a PostgreSQL index, which "
             "holds about 2,700 bytes. Use a shorter key in source.transaction, or product codes."

@@ -93,6 +93,8 @@ class Dataset(Statements):
     def transaction(self, *, start_over: bool = False, keep: bool = True) -> Iterator[None]:
         """One snapshot, all or nothing. It leaves no scratch table or open table, and vacuums."""
         cluster = self.cluster  # now, since no query may come between BEGIN and SET TRANSACTION
+        if cluster:
+            cluster.prepare()
         with self.connection.transaction(force_rollback=not keep):
             self.execute("session.one_snapshot")
             last = last_release(self.job)
@@ -110,6 +112,15 @@ class Dataset(Statements):
             dead = self.column("job.tables_with_dead_rows", wanted)
         with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
             self.vacuum(name.removeprefix(self.job.prefix) for name in dead)
+
+    def colocated(
+        self, lines: Composable, columns: Composable, *, is_source: bool = False
+    ) -> Composable:
+        """Lines that can be joined to the job's tables where those are."""
+        if self.cluster is None or (is_source and self.cluster.has_source):
+            return lines
+        self.execute("cluster.colocate", columns=columns, source_lines=lines)
+        return self.field("tmp.colocated")
 
     def intact_source(self) -> SourceRecord | None:
         """The last load, unless a crash or a failover has emptied its unlogged tables."""

@@ -17,6 +17,7 @@ TABLES = (
 SCRATCH_TABLES = (
     *(
         "fetched",
+        "colocated",
         "read",
         "spellings",
         "seen",
@@ -27,6 +28,7 @@ SCRATCH_TABLES = (
     ),
     *(
         "rewritten",
+        "kept",
         "leaving",
         "erased",
         "chosen",
@@ -42,6 +44,7 @@ SCRATCH_TABLES = (
     *("touched", "staged", "recounted", "divided", "differing", "sliced"),
 )
 INDEXES = ("lines_by_row", "release_by_row", "release_by_item")
+_SPELLING = """(item::text COLLATE "C" || '')"""  # as in fragment.as_text
 
 COLUMNS: dict[str, Callable[[Shape], Composable]] = {
     "key": lambda shape: listed(map(Identifier, shape.stored_key)),
@@ -52,7 +55,7 @@ COLUMNS: dict[str, Callable[[Shape], Composable]] = {
     "item_type": lambda shape: SQL(shape.item.type),
     "item_declaration": lambda shape: shape.item.declaration,
     "item_as_compared": lambda s: Column("", s.item.base_type, s.item_collation).declaration,
-    "item_as_spelt": lambda s: SQL('item::text COLLATE "C"' if s.has_equal_spellings else "item"),
+    "item_as_spelt": lambda s: SQL(_SPELLING if s.has_equal_spellings else "item"),
     "and_values": lambda shape: trailing(column.stored_as for column in shape.columns),
     "and_lists": lambda shape: trailing(c.stored_as + SQL(" text[]") for c in shape.columns),
     "and_unnested": lambda shape: trailing(

@@ -44,11 +44,11 @@ def check_workers(dataset: Dataset, job: Job, sources: list[str]) -> None:
     """A reader's role is on a cluster's workers too, where it may have been given more."""
     for role in job.release.grant if dataset.cluster else ():
         tables = Literal(sources) + SQL("::text[]")
-        powers = dataset.compose("readers.powers").as_string() % {"role": Literal(role).as_string()}
+        powers = dataset.compose("readers.powers", role=Literal(role))
         readable = dataset.compose("shards.readable", role=Literal(role), tables=tables)
-        checks = {powers: "has the powers of", readable.as_string(): "can read or change"}
-        for query, fact in checks.items():
-            for node, success, found in dataset.execute("shards.on_workers", {"query": query}):
+        for query, fact in ((powers, "has the powers of"), (readable, "can read or change")):
+            given = {"query": query.as_string()}
+            for node, success, found in dataset.execute("shards.on_workers", given):
                 if not success:
                     raise DatabaseError(f"The readers could not be checked on {node}: {found}.")
                 if found:
@@ -81,7 +81,7 @@ def _bypasses(
 ) -> Iterator[str]:
     harmless = [find_relation(session, name).oid for name in may_read]
     parameters = {"role": role, "harmless": harmless, "own": own}
-    for holder, power in session.execute("readers.powers", parameters):
+    for holder, power in session.execute("readers.powers", role=Literal(role)):
         through = "" if holder == role else f' is a member of "{holder}", which'
         yield _refusal(f'"{role}"{through} {power}', "Take that away, or grant another role.")
     for relation, private in session.execute("readers.readable", parameters):

@@ -43,10 +43,12 @@ class Recount:
         """`rows` are whole transactions. `keys` has their keys, and `new` the unpublished ones."""
         dataset = self._dataset
         if self._cuts:
+            shared = "recount.cuts_of_whole" if self._is_whole else "recount.cuts_of_night"
             dataset.execute(
                 "recount.gather_cuts",
                 self._items | {"is_whole": self._is_whole},
                 upcoming=rows,
+                columns=dataset.compose(shared),
                 and_cuts=Composed([SQL(" || ") + cut for cut in self._cuts.expressions()]),
                 key_table=new or dataset.compose("fragment.no_transactions"),
             )

@@ -7,14 +7,17 @@ from pgveil.release.view import views_of
 
 
 def follow_views(dataset: Dataset) -> None:
-    """Open each table to the readers of its view, and to nobody else."""
-    if dataset.cluster is None:
+    """Open each table to the readers of its view, and to nobody else.
+
+    A job that was restored from a cluster's dump has ordinary tables, which are closed again.
+    """
+    if not dataset.has("marker"):
         return
     views = views_of(dataset)
     for table in {one.release: one for one in (dataset, *(v.dataset for v in views))}.values():
         if table.has(table.release):
             own = (view.readers() for view in views if view.dataset.release == table.release)
-            _open_to(table, set[str]().union(*own))
+            _open_to(table, set[str]().union(*own) if dataset.cluster else set())
 
 
 def _open_to(dataset: Dataset, readers: set[str]) -> None:

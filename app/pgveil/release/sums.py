@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from psycopg.sql import SQL, Composable
+from psycopg.sql import SQL, Composable, Identifier
 
 from pgveil.database.statements import listed, trailing
 from pgveil.dataset.dataset import Dataset
@@ -54,7 +54,9 @@ def of_ledger(dataset: Dataset) -> dict[str, Total]:
 def of_release(
     dataset: Dataset, wanted: Sequence[Quantity], release: Composable
 ) -> dict[str, Total]:
-    return _totals(dataset, "facts.released_by_item", wanted, upcoming=release)
+    return _totals(
+        dataset, "facts.released_by_item", wanted, upcoming=release, column=Identifier("item")
+    )
 
 
 def totals(dataset: Dataset, statement: str, wanted: Sequence[Quantity]) -> dict[str, Total]:

@@ -17,7 +17,6 @@ from pgveil.job.model import Job
 from pgveil.shape import Column
 
 _SUBJECT = "The source's query or view"
-_RESULT = Identifier("pg_temp", "pgveil_result")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class OwnDatabase:
         self.session.execute("source.create_result", columns=columns)
         with reading(self.session, _SUBJECT):
             self.session.execute("source.fill_result", source_lines=lines)
-        return _RESULT
+        return Identifier("pg_temp", "pgveil_result")
 
 
 class OtherDatabase(OwnDatabase):
@@ -69,20 +68,16 @@ class OtherDatabase(OwnDatabase):
         return column if has_collation or not column.collation else replace(column, collation='"C"')
 
     def fetch(self, lines: Composable, columns: Composable, *, is_stored: bool) -> Composable:
-        cluster = self.dataset.cluster  # whose tables cannot hold a line without a key
-        table = _RESULT if cluster else self.dataset.field("tmp.fetched")
-        create = "source.create_result" if cluster else "source.create_fetched"
-        self.dataset.execute(create, columns=columns)
+        self.dataset.execute("source.create_fetched", columns=columns)
         with (
             reading(self.session, _SUBJECT),
             closing(copy_blocks(self.session, "source.copy_out", source_lines=lines)) as blocks,
-            self.dataset.copy("source.copy_fetched", table=table) as copying,
+            self.dataset.copy("source.copy_fetched") as copying,
         ):
             for block in blocks:
                 copying.write(block.data)
-        if not cluster:
-            self.dataset.execute("source.analyze_fetched")
-        return table
+        self.dataset.execute("source.analyze_fetched")
+        return self.dataset.field("tmp.fetched")
 
 
 @contextmanager

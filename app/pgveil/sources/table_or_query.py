@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import psycopg
 from psycopg.sql import SQL, Composable, Identifier, Literal
@@ -24,6 +25,12 @@ from pgveil.sources.loader import Findings, OpenSource, Origin, SnapshotTooOldEr
 from pgveil.sources.writer import Writer
 
 
+class _Lines(NamedTuple):
+    fetched: Composable
+    colocated: Composable  # the same, though those without a key may be missing
+    is_part: bool  # they are only those of the transactions that were written to
+
+
 class TableLoader:
     """With `full`, it reads all the lines even if the job has `source.changed`."""
 
@@ -32,7 +39,6 @@ class TableLoader:
         self._findings = Findings([])
         self._changed: ChangedColumn | None = None
         self._start: Composable | None = None
-        self._all_lines: Composable | None = None  # those without a key too
 
     def fingerprint(self) -> None:
         return None
@@ -46,18 +52,19 @@ class TableLoader:
         with source_database(self._dataset, self._job) as database:
             relation = database.relation(source.table, source.query, "source")
             shape = self._shape(database, relation)
-            if self._dataset.cluster and relation.stored and not source.database:
-                self._dataset.cluster.follow(relation.name.as_string(), shape)
+            if self._dataset.cluster:
+                is_here = relation.stored and not source.database
+                self._dataset.cluster.follow(shape, relation.name.as_string() if is_here else None)
             if source.changed:
                 (column,) = _pick(database, relation, "source.changed", [source.changed])
                 shaped = self._dataset.shaped(shape)
                 self._changed = ChangedColumn(shaped, source, column, database.session.database)
                 self._start = self._changed.start(before)
-            lines, is_part = self._read(database, relation, shape, before)
+            lines = self._read(database, relation, shape, before)
             if database.session.value("source.was_rewritten"):  # by now, all its tables are locked
                 raise SnapshotTooOldError
             self._look_around(database)
-        yield OpenSource(shape, partial(self._write, relation, lines, is_part))
+        yield OpenSource(shape, partial(self._write, relation, lines))
 
     def _shape(self, database: OwnDatabase, relation: Relation) -> Shape:
         pick = partial(_pick, database, relation)
@@ -80,9 +87,8 @@ class TableLoader:
 
     def _read(
         self, database: OwnDatabase, relation: Relation, shape: Shape, before: SourceRecord | None
-    ) -> tuple[Composable, bool]:
-        """The lines, and whether they are only those of the transactions that were written to."""
-        changed, start = self._changed, self._start
+    ) -> _Lines:
+        changed, start, dataset = self._changed, self._start, self._dataset.shaped(shape)
         columns = shape.stored + ([(Identifier("changed"), changed.column)] if changed else [])
         named = listed(SQL("{} AS {}").format(Identifier(c.name), name) for name, c in columns)
         declared = listed(name + SQL(" ") + column.declaration for name, column in columns)
@@ -91,23 +97,12 @@ class TableLoader:
         )
         if changed and start and before and not self._full:
             recent = changed.recent(database.session, every, start)
-            lines = self._beside(database.fetch(recent, declared, is_stored=False), shape, declared)
-            if not changed.is_reloaded(lines, before):
-                return lines, True
-        lines = self._all_lines = database.fetch(every, declared, is_stored=relation.stored)
-        cluster = self._dataset.cluster
-        is_beside = cluster is not None and cluster.has_source
-        return lines if is_beside else self._beside(lines, shape, declared), False
-
-    def _beside(self, lines: Composable, shape: Shape, columns: Composable) -> Composable:
-        """On a cluster, a copy that is colocated with the job's tables."""
-        dataset = self._dataset.shaped(shape)
-        if dataset.cluster is None:
-            return lines
-        dataset.execute("source.create_fetched", columns=columns)
-        dataset.execute("source.fill_fetched", source_lines=lines)
-        dataset.execute("source.analyze_fetched")
-        return dataset.field("tmp.fetched")
+            fetched = database.fetch(recent, declared, is_stored=False)
+            lines = _Lines(fetched, dataset.colocated(fetched, declared), is_part=True)
+            if not changed.is_reloaded(lines.colocated, before):
+                return lines
+        fetched = database.fetch(every, declared, is_stored=relation.stored)
+        return _Lines(fetched, dataset.colocated(fetched, declared, is_source=True), is_part=False)
 
     def _look_around(self, database: OwnDatabase) -> None:
         """At the tables that the source has read, while they are locked."""
@@ -124,8 +119,8 @@ class TableLoader:
         if is_elsewhere:
             bypasses_elsewhere(session, self._job, self._findings.bypasses, self._findings.warnings)
 
-    def _write(self, relation: Relation, lines: Composable, is_part: bool, writer: Writer) -> int:
-        dataset = writer.dataset
+    def _write(self, relation: Relation, read: _Lines, writer: Writer) -> int:
+        dataset, (fetched, lines, is_part) = writer.dataset, read
         used = load_lines(writer, self._usable(dataset, relation, lines), is_part=is_part)
         if self._changed:
             writer.note_mark(self._changed.mark(lines, writer.before if is_part else None), is_part)
@@ -133,7 +128,7 @@ class TableLoader:
                 self._findings.warnings.extend(self._changed.missed(lines, self._start))
         if is_part and writer.before:
             return writer.before.skipped
-        return int(dataset.row("source.count", source_lines=self._all_lines or lines)[0]) - used
+        return int(dataset.row("source.count", source_lines=fetched)[0]) - used
 
     def _usable(self, dataset: Dataset, relation: Relation, lines: Composable) -> Composable:
         conditions = [
@@ -146,9 +141,9 @@ class TableLoader:
         if self._job.source.ignore:
             ignored = Private("source.ignore", listed(map(Literal, self._job.source.ignore)))
             conditions.append(dataset.compose("fragment.not_ignored", ignored=ignored))
-        incoming = dataset.compose(
-            "fragment.usable_lines", source_lines=lines, conditions=SQL(" AND ").join(conditions)
-        )
+        text = dataset.compose("fragment.as_text", column=Identifier("item"))
+        fields = {"source_lines": lines, "conditions": SQL(" AND ").join(conditions), "text": text}
+        incoming = dataset.compose("fragment.usable_lines", **fields)
         if not dataset.shape.has_equal_spellings:
             return incoming
         dataset.execute("source.choose_spellings", incoming=incoming)
