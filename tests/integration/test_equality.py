@@ -95,8 +95,8 @@ def test_every_command_takes_types_that_are_like_text(job, kind):
     found = pgveil.audit(job.path, html=job.folder / "audit.html").findings
     assert found.deletions == first.deletions > 0
     assert pgveil.mine(job.path, released=True).findings.transactions == 201
-    for name in ("out.csv", "out.parquet"):
-        assert pgveil.export(job.path, job.folder / name).rows == len(job.rows())
+    for name, exact in (("out.csv", False), ("exact.csv", True), ("out.parquet", False)):
+        assert pgveil.export(job.path, job.folder / name, exact=exact).rows == len(job.rows())
 
 
 def test_a_type_that_cannot_be_compared_as_text(job):

@@ -10,7 +10,7 @@ from psycopg import sql
 
 from pgveil.database.copying import copy_blocks
 from pgveil.database.statements import listed
-from pgveil.exporting.view_reader import Exported, ViewReader, as_text, reference, type_name
+from pgveil.exporting.view_reader import Exported, ViewReader, reference, type_name
 
 _NEVER_FORMULAS = frozenset(
     {"int2", "int4", "int8", "float4", "float8", "numeric", "money", "bool", "uuid"}
@@ -33,7 +33,9 @@ def write_csv(view: ViewReader, file: BinaryIO | GzipFile, *, exact: bool) -> Ex
     def cell(column: psycopg.Column) -> sql.Composable:
         if type_name(column) in _NEVER_FORMULAS:
             return reference(column.name)
-        return guarded(as_text(column.name))
+        if exact:
+            return view.as_text(column.name)
+        return guarded(reference(column.name) + sql.SQL("::text"))
 
     names = listed(guarded(sql.Literal(column.name)) for column in view.columns)
     lines = guarded_cells = 0

@@ -37,6 +37,9 @@ class ViewReader(Statements):
     def field(self, name: str) -> sql.Composable:
         return self._name if name == "view" else super().field(name)
 
+    def as_text(self, column: str) -> sql.Composable:
+        return self.compose("fragment.as_text", column=reference(column))
+
     def rows(self, cells: Iterable[sql.Composable]) -> Generator[CopyBlock, None, None]:
         """CSV of the cells, in an order that depends on nothing but the rows' values."""
         leading = [*self.keys, self.item]
@@ -44,7 +47,7 @@ class ViewReader(Statements):
         order = [
             *map(reference, leading),
             *self._removals_first,
-            *(sql.SQL('{} COLLATE "C"').format(as_text(name)) for name in others),
+            *map(self.as_text, others),
         ]
         return copy_blocks(self, "export.rows", columns=listed(cells), order=listed(order))
 
@@ -52,10 +55,6 @@ class ViewReader(Statements):
 def reference(column: str) -> sql.Composable:
     """Qualified, because in ORDER BY a bare name could mean an output column."""
     return sql.Identifier("release", column)
-
-
-def as_text(column: str) -> sql.Composable:
-    return sql.SQL("{}::text").format(reference(column))
 
 
 def type_name(column: psycopg.Column) -> str:
