@@ -36,6 +36,11 @@ ORDER BY NULL::integer;
 -- name: line_hash
 hashtextextended({line_text} COLLATE "C", 0);
 
+-- name: of_lines
+-- What is known of a transaction from its lines. The digest is stored, so it must never change.
+hashtextextended(ROW({key}, sum({fragment.line_hash}))::text, 0) AS digest,
+min(position) AS position, count(*) AS lines;
+
 -- name: lineage
 -- "source" is whatever the load has read, functions' tables included, and all that those rest on.
 RECURSIVE rests_on (upper, lower) AS (

@@ -131,14 +131,14 @@ SELECT NOT EXISTS (
     SELECT 1 FROM old WHERE NOT EXISTS (SELECT 1 FROM new WHERE starts_with(new.name, old.name)));
 
 -- name: survey
--- For a source with keys, one pass gives each transaction a digest. Only those whose digest has
--- changed are read again and written.
+-- If a source with keys was loaded before, one pass gives each transaction a digest. Only those
+-- whose digest has changed are read again and written.
 CREATE UNLOGGED TABLE {tmp.seen} AS
-SELECT {key}, hashtextextended(ROW({key}, sum({fragment.line_hash}))::text, 0) AS digest,
-       min(position) AS position, count(*) AS lines
-FROM {incoming} AS i GROUP BY {key};
+SELECT {key}, {fragment.of_lines} FROM {incoming} AS i GROUP BY {key};
 ANALYZE {tmp.seen} ({key});
-SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {tmp.seen};
+
+-- name: count_lines
+SELECT coalesce(sum(lines), 0)::bigint, coalesce(max(lines), 0) FROM {table};
 
 -- name: find_changed
 CREATE UNLOGGED TABLE {tmp.changed} AS
@@ -160,18 +160,18 @@ SELECT item FROM (SELECT item FROM {incoming} AS i GROUP BY item) AS present
 WHERE NOT EXISTS (SELECT 1 FROM {items} WHERE name = item);
 SELECT coalesce(max(length(item)), 0) FROM {tmp.new_items};
 
--- name: add_transactions
+-- name: group_lines
 INSERT INTO {items} (item_id, name)
 SELECT (SELECT count(*) FROM {items}) + row_number() OVER (ORDER BY item), item
 FROM {tmp.new_items};
 ANALYZE {items} (name);
 -- By way of arrays, since only CREATE TABLE AS can sort in parallel.
 CREATE UNLOGGED TABLE {tmp.baskets} AS
-SELECT {key}, array_agg(DISTINCT item_id) AS item_ids
+SELECT {key}, array_agg(DISTINCT item_id) AS item_ids, {fragment.of_lines}
 FROM {incoming} AS i JOIN {items} ON name = item GROUP BY {key};
-INSERT INTO {transactions}
-SELECT {b.key}, cardinality(item_ids), digest, position
-FROM {tmp.baskets} b JOIN {tmp.seen} s ON {s.key = b.key};
+
+-- name: add_transactions
+INSERT INTO {transactions} SELECT {key}, cardinality(item_ids), digest, position FROM {tmp.baskets};
 INSERT INTO {transaction_items} SELECT {key}, unnest(item_ids) FROM {tmp.baskets};
 
 -- name: add_lines

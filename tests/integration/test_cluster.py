@@ -37,7 +37,7 @@ def shop(job):
 def test_large_tables_are_colocated_with_the_source_and_small_ones_replicated(shop, caplog):
     with caplog.at_level(logging.DEBUG, "pgveil.sql"):
         shop.run()
-    assert "tmp_colocated" not in caplog.text.split("-- load.survey")[1]
+    assert "tmp_colocated" not in caplog.text.split("-- load.find_new_items")[1]
     ((group,),) = shop.database.query(
         "SELECT colocationid FROM pg_dist_partition WHERE logicalrelid = 'lines'::regclass"
     )

@@ -3,6 +3,7 @@
 from psycopg.sql import Composable
 
 from pgveil import limits
+from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
 from pgveil.sources.writer import Writer
 
@@ -13,18 +14,23 @@ def load_lines(writer: Writer, incoming: Composable, *, is_part: bool = False) -
     If it `is_part` of the source, it stands only for the transactions in `tmp.read`.
     """
     dataset = writer.dataset
-    lines, largest = dataset.row("load.survey", incoming=incoming)
+    if writer.before is None:
+        return _add(writer, incoming)
+    dataset.execute("load.survey", incoming=incoming)
+    lines = _count_lines(dataset, "tmp.seen")
+    if _remove_changed(writer, is_part):
+        _add(writer, dataset.compose("fragment.changed_lines", incoming=incoming))
+    dataset.execute("load.reposition")
+    return lines
+
+
+def _count_lines(dataset: Dataset, table: str) -> int:
+    lines, largest = dataset.row("load.count_lines", table=dataset.field(table))
     if largest > limits.BASKET_SIZE:
         raise InputError(
             f"A transaction has {largest:,} lines; the limit is {limits.BASKET_SIZE:,}. "
             "Check that source.transaction names the order's key."
         )
-    if writer.before is None:
-        _add(writer, incoming)
-        return int(lines)
-    if _remove_changed(writer, is_part):
-        _add(writer, dataset.compose("fragment.changed_lines", incoming=incoming))
-    dataset.execute("load.reposition")
     return int(lines)
 
 
@@ -43,7 +49,7 @@ def _remove_changed(writer: Writer, is_part: bool) -> bool:
     return bool(changed)
 
 
-def _add(writer: Writer, incoming: Composable) -> None:
+def _add(writer: Writer, incoming: Composable) -> int:
     dataset = writer.dataset
     (longest,) = dataset.row("load.find_new_items", incoming=incoming)
     if longest > limits.ITEM_LENGTH:
@@ -51,6 +57,9 @@ def _add(writer: Writer, incoming: Composable) -> None:
             f"An item has {longest:,} characters; the limit is {limits.ITEM_LENGTH}. "
             "Check that source.item names the product's code or name."
         )
-    dataset.execute("load.add_transactions", incoming=incoming)
+    dataset.execute("load.group_lines", incoming=incoming)
+    lines = _count_lines(dataset, "tmp.baskets")
+    dataset.execute("load.add_transactions")
     if dataset.shape.columns:
         dataset.execute("load.add_lines", incoming=incoming)
+    return lines
