@@ -1,4 +1,4 @@
-FROM python:3.12-slim-bookworm AS build
+FROM python:3.15-slim-trixie AS build
 RUN pip install --no-cache-dir uv
 ENV UV_COMPILE_BYTECODE=1 UV_PROJECT_ENVIRONMENT=/opt/pgveil UV_PYTHON_DOWNLOADS=never
 WORKDIR /src
@@ -8,7 +8,7 @@ RUN uv sync --locked --no-cache --no-default-groups --all-extras --no-install-pr
 COPY . .
 RUN uv sync --locked --no-cache --no-default-groups --all-extras --no-editable
 
-FROM python:3.12-slim-bookworm
+FROM python:3.15-slim-trixie
 RUN useradd --create-home --uid 1000 pgveil
 COPY --from=build /opt/pgveil /opt/pgveil
 ENV PATH=/opt/pgveil/bin:$PATH

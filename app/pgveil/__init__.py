@@ -1,8 +1,5 @@
 """Share transactions without revealing which products sell together."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from pgveil.errors import (
     AlreadyRunningError,
     DatabaseError,
@@ -11,6 +8,14 @@ from pgveil.errors import (
     InputError,
     PgveilError,
 )
+lazy from pgveil.operations.audit import audit
+lazy from pgveil.operations.export import export
+lazy from pgveil.operations.mine import mine
+lazy from pgveil.operations.plan import plan
+lazy from pgveil.operations.purge import purge
+lazy from pgveil.operations.run import run
+lazy from pgveil.operations.status import status
+lazy from pgveil.summary import Summary
 
 __all__ = [
     "AlreadyRunningError",
@@ -28,21 +33,3 @@ __all__ = [
     "run",
     "status",
 ]
-
-if TYPE_CHECKING:
-    from pgveil.operations.audit import audit
-    from pgveil.operations.export import export
-    from pgveil.operations.mine import mine
-    from pgveil.operations.plan import plan
-    from pgveil.operations.purge import purge
-    from pgveil.operations.run import run
-    from pgveil.operations.status import status
-    from pgveil.summary import Summary
-else:
-
-    def __getattr__(name: str) -> object:
-        """Import on first use, so that each command loads only what it needs."""
-        if name not in __all__:
-            raise AttributeError(f"module 'pgveil' has no attribute {name!r}")
-        module = "summary" if name == "Summary" else f"operations.{name}"
-        return getattr(import_module(f"pgveil.{module}"), name)

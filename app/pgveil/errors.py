@@ -62,5 +62,5 @@ class HeldError(PgveilError):
     def advice(self) -> str:
         return f"If that is as it should be, run the job with --approve {self.approval}."
 
-    def __reduce__(self) -> tuple[type["HeldError"], tuple[list[Hold], str]]:
+    def __reduce__(self) -> tuple[type[HeldError], tuple[list[Hold], str]]:
         return type(self), (self.holds, self.approval)  # schedulers pickle a task's error

@@ -41,7 +41,7 @@ class Column:
         return "bpchar" if plain == "character" else plain
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Column":
+    def from_json(cls, saved: dict[str, Any]) -> Column:
         return cls(saved["name"], saved["type"], saved["collation"])
 
     def as_json(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class Shape:
     item_collation: str | None = None  # the source's, if it calls different texts equal
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Shape":
+    def from_json(cls, saved: dict[str, Any]) -> Shape:
         key, columns = (tuple(map(Column.from_json, saved[name])) for name in ("key", "columns"))
         item = Column.from_json(saved["item"])
         return cls(key, item, columns, saved["positional"], saved.get("item_collation"))

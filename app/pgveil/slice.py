@@ -29,7 +29,7 @@ class Slice:
         """With `holding`, a transaction needs one of these."""
         return {item for items in self.members.values() for item in items}
 
-    def shows_more_rows_than(self, other: "Slice") -> bool:
+    def shows_more_rows_than(self, other: Slice) -> bool:
         """Whether it could, whatever the data."""
         values = ((self.where.get(column), allowed) for column, allowed in other.where.items())
         if any(ours is None or not set(ours) <= set(allowed) for ours, allowed in values):
@@ -38,7 +38,7 @@ class Slice:
         return bool(other.holding) and not is_narrower
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Slice":
+    def from_json(cls, saved: dict[str, Any]) -> Slice:
         parts = saved["where"], saved["holding"], saved["members"]
         return cls(saved["partner"], Shape.from_json(saved["shape"]), *parts)
 

@@ -21,7 +21,7 @@ class Changes:
     deleted_from: Integers  # for each deleted row, its basket in `before`
 
     @classmethod
-    def between(cls, source: Baskets, release: Baskets) -> "Changes":
+    def between(cls, source: Baskets, release: Baskets) -> Changes:
         deleted, invented = _missing(source, release), _missing(release, source)
         changed = np.union1d(deleted // source.item_count, invented // source.item_count)
         return cls(
@@ -32,7 +32,7 @@ class Changes:
             changed.searchsorted(deleted // source.item_count),
         )
 
-    def rolled_up(self, roll_up: RollUp) -> "Changes":
+    def rolled_up(self, roll_up: RollUp) -> Changes:
         return Changes.between(roll_up(self.before), roll_up(self.after))
 
     def deletions_within(self, patterns: Itemsets) -> int:

@@ -28,7 +28,7 @@ class Tally:
     column: str | None = None
 
     @classmethod
-    def of(cls, search: Search, division: Division, split: Split) -> "Tally":
+    def of(cls, search: Search, division: Division, split: Split) -> Tally:
         name, labels = division.dimension.name, division.dimension.labels
         return cls(search, name, labels, division.counts(split), division.column)
 

@@ -47,7 +47,7 @@ class Divisions:
     nights: Division | None  # if there are several
 
     @classmethod
-    def of(cls, details: Details, visible: Integers) -> "Divisions":
+    def of(cls, details: Details, visible: Integers) -> Divisions:
         """For the baskets with these numbers, which become 0, 1, 2 and so on."""
         whole = Dimension("all transactions", np.zeros(len(visible), np.int32), ["all"])
         columns = [

@@ -86,7 +86,9 @@ class _Scanner:
             holes = self.holes(table)
             count += len(holes.numbers)
             ranks += _ahead(holes, hidden)
-        found = map(Hole, ranks.tolist(), hidden.expected.tolist(), hidden.depths.tolist())
+        found = map(
+            Hole, ranks.tolist(), hidden.expected.tolist(), hidden.depths.tolist(), strict=True
+        )
         return HoleScan(
             self.threshold, count, dict(zip(hidden.numbers.tolist(), found, strict=True))
         )

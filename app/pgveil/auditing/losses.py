@@ -53,7 +53,7 @@ class Losses:
         groups: Groups,
         patterns: Sequence[Itemset],
         min_support: int,
-    ) -> "Losses":
+    ) -> Losses:
         lattice = Lattice(itemsets)
         after = itemsets.supports + changes.support_changes(itemsets)
         return cls(lattice, after, groups.containing(lattice, patterns), min_support)

@@ -96,7 +96,7 @@ def with_signs_of(whole: Audit, part: Audit, view: str) -> Audit:
         exposure = " ".join([ours.exposure, *(sign.sentence for sign in signs)])
         return replace(ours, signs=ours.signs + signs, exposure=exposure)
 
-    patterns = tuple(map(joined, whole.patterns, part.patterns))
+    patterns = tuple(map(joined, whole.patterns, part.patterns, strict=True))
     return replace(whole, patterns=patterns, verdict=_verdict(patterns))
 
 
@@ -150,7 +150,7 @@ def _with_itemsets(audit: Audit, losses: Losses, names: Sequence[str]) -> Audit:
     def listed(which: Mask) -> tuple[ItemsetChange, ...]:
         numbers, named = top_itemsets(itemsets, np.flatnonzero(which), names, LISTED_ITEMSETS)
         supports = itemsets.supports[numbers].tolist(), losses.after[numbers].tolist()
-        return tuple(map(ItemsetChange, named, *supports))
+        return tuple(map(ItemsetChange, named, *supports, strict=True))
 
     return replace(
         audit,
@@ -175,7 +175,9 @@ def _with_rules(audit: Audit, losses: Losses, names: Sequence[str], confidence: 
         rules, antecedents, consequents = top_rules(itemsets, rules, order, names, LISTED_RULES)
         supports = (side[rules.unions].tolist() for side in sides)
         confidences = (rules.confidences(side).tolist() for side in sides)
-        return tuple(map(RuleChange, antecedents, consequents, *supports, *confidences))
+        return tuple(
+            map(RuleChange, antecedents, consequents, *supports, *confidences, strict=True)
+        )
 
     audit = replace(audit, min_confidence=float(confidence))
     try:

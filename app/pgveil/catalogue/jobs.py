@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 LAYOUT = 2
 """The version of a job's own tables that this pgveil writes. See dataset/layout.py."""
-
-Record = TypeVar("Record", bound="DataclassInstance")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,9 @@ class StoredJob:
     def select(self, table: sa.Table, *columns: Any) -> sa.Select[Any]:
         return sa.select(*columns or table.c).where(table.c.job_id == self.id)
 
-    def records(self, kind: type[Record], query: sa.Select[Any]) -> list[Record]:
+    def records[Record: DataclassInstance](
+        self, kind: type[Record], query: sa.Select[Any]
+    ) -> list[Record]:
         """Each field of the record comes from the query's column of that name."""
         rows = self.session.core(query).mappings()
         return [kind(**{one.name: row[one.name] for one in fields(kind)}) for row in rows]

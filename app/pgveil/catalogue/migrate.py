@@ -5,6 +5,8 @@ import threading
 from importlib.resources import files
 
 from psycopg import errors
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from pgveil.database.session import Session
 from pgveil.database.sql_log import logged
@@ -34,9 +36,6 @@ def upgrade_script(since: str | None = None) -> str:
         len(since) == 4 and since.isdecimal() and "0001" <= since <= HEAD
     ):
         raise InputError(f"--since must be a revision from 0001 to {HEAD}.")
-    from alembic import command
-    from alembic.config import Config
-
     script = io.StringIO()
     config = Config(output_buffer=script)
     config.set_main_option("script_location", str(files("pgveil.migrations")).replace("%", "%%"))
@@ -56,6 +55,6 @@ def upgrade(session: Session) -> None:
                 script = upgrade_script(since)
                 with logged("migration", lambda: script):
                     session.connection.execute(script.encode())
-    except (errors.UniqueViolation, errors.DuplicateSchema, errors.DuplicateTable):
+    except errors.UniqueViolation, errors.DuplicateSchema, errors.DuplicateTable:
         if revision(session) != HEAD:  # otherwise another job has just created the catalogue
             raise

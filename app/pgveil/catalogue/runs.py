@@ -105,6 +105,6 @@ def recorded(job: StoredJob, policy_hash: str, clock: Clock) -> Iterator[OpenRun
 def _user() -> sa.ColumnElement[str]:
     try:
         name = os.environ.get("SUDO_USER") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         name = str(os.getuid())
     return sa.literal(f"{name}@{socket.gethostname()} as ")

@@ -9,6 +9,13 @@ from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json, LogSql
 from pgveil.cli.terminal import ask, can_ask, note, print_json, say, table, warn
 from pgveil.suggest import counted
+lazy from pgveil.catalogue.migrate import upgrade_script
+lazy from pgveil.database.embedded import server as embedded
+lazy from pgveil.database.prompt import prompt
+lazy from pgveil.operations import administer
+lazy from pgveil.operations.drop import drop as drop_job
+lazy from pgveil.operations.finding import find_name
+lazy from pgveil.operations.purge import purge as purge_job
 
 db = typer.Typer(help="Migrate the database, or manage the embedded server.", no_args_is_help=True)
 _OptionalJob = Annotated[str | None, Argument(metavar="[JOB]", help="Use this job's database.")]
@@ -24,10 +31,6 @@ def sql(
 ) -> None:
     """Open a SQL prompt, or run one statement."""
     with reported(as_json):
-        from pgveil.database.prompt import prompt
-        from pgveil.operations import administer
-        from pgveil.operations.finding import find_name
-
         _, location = find_name(job, database)
         if command is None:
             note(f"Database: {location.description}")
@@ -53,9 +56,7 @@ def drop(
 ) -> None:
     """Remove a job's view, tables and history, and forget its ledger."""
     with reported(as_json):
-        from pgveil.operations.drop import drop
-
-        dropped = drop(job, database=database, confirm=lambda question: yes or ask(question))
+        dropped = drop_job(job, database=database, confirm=lambda question: yes or ask(question))
         warn(dropped.warnings)
         if as_json:
             print_json(dropped)
@@ -75,10 +76,8 @@ def purge(
 ) -> None:
     """Erase what the ledger holds of transactions that have left the source."""
     with reported(as_json):
-        from pgveil.operations.purge import purge
-
         confirm = ask if can_ask() and not yes else None
-        purged = purge(job, database=database, older_than=older_than, confirm=confirm)
+        purged = purge_job(job, database=database, older_than=older_than, confirm=confirm)
         warn(purged.warnings)
         if as_json:
             print_json(purged)
@@ -105,10 +104,6 @@ def upgrade(
 ) -> None:
     """Create or migrate pgveil's catalogue. A run does this by itself."""
     with reported(as_json):
-        from pgveil.catalogue.migrate import upgrade_script
-        from pgveil.operations import administer
-        from pgveil.operations.finding import find_name
-
         if script:
             text = f"BEGIN;\n\n{upgrade_script(since)}COMMIT;"
             print_json({"sql": text}) if as_json else print(text)
@@ -121,8 +116,6 @@ def upgrade(
 def start(as_json: Json = False) -> None:
     """Keep the embedded server running until `db stop`, and print its URL."""
     with reported(as_json):
-        from pgveil.database.embedded import server as embedded
-
         _show_server(embedded.start(), as_json)
 
 
@@ -130,8 +123,6 @@ def start(as_json: Json = False) -> None:
 def stop(as_json: Json = False) -> None:
     """Stop the embedded server, once no command is using it."""
     with reported(as_json):
-        from pgveil.database.embedded import server as embedded
-
         embedded.stop()
         _show_server(embedded.status(), as_json)
 
@@ -140,8 +131,6 @@ def stop(as_json: Json = False) -> None:
 def status(as_json: Json = False) -> None:
     """Print the embedded server's URL, if it is running."""
     with reported(as_json):
-        from pgveil.database.embedded import server as embedded
-
         _show_server(embedded.status(), as_json)
 
 

@@ -1,7 +1,7 @@
 """`pgveil audit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -20,10 +20,8 @@ from pgveil.cli.terminal import (
     warn,
 )
 from pgveil.errors import GuaranteeError
-
-if TYPE_CHECKING:
-    from pgveil.auditing.findings import Audit, PatternAudit
-    from pgveil.operations.audit import Audited
+lazy from pgveil.auditing.findings import Audit, PatternAudit
+lazy from pgveil.operations.audit import Audited
 
 _LISTED = 10
 _VERDICTS = {
@@ -68,7 +66,7 @@ def audit(
             raise Exit(EXIT_CODES[GuaranteeError])
 
 
-def _show(audited: "Audited") -> None:
+def _show(audited: Audited) -> None:
     found = audited.findings
     targets = "meets every target" if found.passed else "DOES NOT meet every target"
     say(f"Database: {audited.database}")
@@ -95,7 +93,7 @@ def _show(audited: "Audited") -> None:
         _losses(found)
 
 
-def _patterns(found: "Audit") -> None:
+def _patterns(found: Audit) -> None:
     patterns = sorted(found.patterns, key=lambda pattern: (pattern.met, not pattern.signs))
     rows = [
         (
@@ -119,7 +117,7 @@ def _patterns(found: "Audit") -> None:
         _exposure(pattern)
 
 
-def _exposure(pattern: "PatternAudit") -> None:
+def _exposure(pattern: PatternAudit) -> None:
     if not (pattern.met and pattern.signs):
         say(f"{itemset(pattern.items)}: {pattern.exposure}")
         return
@@ -130,7 +128,7 @@ def _exposure(pattern: "PatternAudit") -> None:
         say(f"  What to change: {advice}")
 
 
-def _losses(found: "Audit") -> None:
+def _losses(found: Audit) -> None:
     say()
     say(
         f"Of {found.keepable_itemsets:,} frequent itemsets that could have been kept, "

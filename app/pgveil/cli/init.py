@@ -3,16 +3,15 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Json, LogSql
 from pgveil.cli.terminal import can_ask, itemset, note, print_json, say, table
-
-if TYPE_CHECKING:
-    from pgveil.operations.init import Initialized
+lazy from pgveil.operations.init import Initialized, source_lines
+lazy from pgveil.operations.init import init as write_job
 
 _ITEMS_SHOWN = 8  # of a transaction
 
@@ -37,9 +36,7 @@ def init(
 ) -> None:
     """Guess how to read a source, show the reading, and write a job file with it."""
     with reported(as_json):
-        from pgveil.operations.init import init
-
-        written = init(
+        written = write_job(
             source,
             output,
             database,
@@ -66,9 +63,7 @@ def _choose(question: str, readings: Sequence[str]) -> int | None:
     return numbers.get(sys.stdin.readline().strip())
 
 
-def _show(written: "Initialized") -> None:
-    from pgveil.operations.init import source_lines
-
+def _show(written: Initialized) -> None:
     seen = written.preview
     if written.database:
         say(f"Database: {written.database}")

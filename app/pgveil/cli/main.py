@@ -3,6 +3,7 @@
 import io
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -33,8 +34,6 @@ app.add_typer(admin.db, name="db")
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"pgveil {version('pgveil')}")
         raise typer.Exit
 

@@ -4,7 +4,7 @@ import csv
 import json
 import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -13,9 +13,7 @@ from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json, LogSql, MinConfidence, MinSupport, Partner
 from pgveil.cli.terminal import itemset, note, percent, print_json, progress, table, warn
 from pgveil.errors import InputError
-
-if TYPE_CHECKING:
-    from pgveil.operations.mine import Mined
+lazy from pgveil.operations.mine import Mined
 
 
 class Format(StrEnum):
@@ -82,7 +80,7 @@ def mine(
         )
 
 
-def _table(mined: "Mined", rules: bool) -> None:
+def _table(mined: Mined, rules: bool) -> None:
     found = mined.findings
     if rules:
         rows = [
@@ -94,7 +92,7 @@ def _table(mined: "Mined", rules: bool) -> None:
         table(("Itemset", "Support"), [(itemset(i.items), i.support) for i in found.itemsets], None)
 
 
-def _csv(mined: "Mined", rules: bool) -> None:
+def _csv(mined: Mined, rules: bool) -> None:
     """An itemset is a JSON array: any name reads back whole, and no spreadsheet runs it."""
     found, cell = mined.findings, json.JSONEncoder(ensure_ascii=False).encode
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -110,7 +108,7 @@ def _csv(mined: "Mined", rules: bool) -> None:
         writer.writerows((cell(one.items), one.support, *by) for one in found.itemsets)
 
 
-def _json(mined: "Mined", rules: bool) -> None:
+def _json(mined: Mined, rules: bool) -> None:
     found = mined.findings
     head = {
         "database": mined.database,

@@ -1,6 +1,6 @@
 """`pgveil status`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,10 +10,8 @@ from pgveil.cli.options import Database, Json, LogSql
 from pgveil.cli.summaries import say_source
 from pgveil.cli.terminal import print_json, say, table
 from pgveil.suggest import counted
-
-if TYPE_CHECKING:
-    from pgveil.catalogue.runs import RunRecord
-    from pgveil.operations.status import JobStatus
+lazy from pgveil.catalogue.runs import RunRecord
+lazy from pgveil.operations.status import JobStatus
 
 
 def status(
@@ -36,7 +34,7 @@ def status(
             say(f"{'This job has not' if job else 'No job has'} run here yet.")
 
 
-def _show(job: "JobStatus") -> None:
+def _show(job: JobStatus) -> None:
     say()
     say(f"Job: {job.name}")
     if source := job.source:
@@ -70,7 +68,7 @@ def _show(job: "JobStatus") -> None:
         shown.update(run.warnings)
 
 
-def _remarks(run: "RunRecord", warnings: list[str]) -> None:
+def _remarks(run: RunRecord, warnings: list[str]) -> None:
     remarks = [f"Warning: {warning}" for warning in warnings]
     remarks += [f"Hold ({hold['reason']}): {hold['message']}" for hold in run.holds]
     if run.approved_at:
@@ -84,7 +82,7 @@ def _remarks(run: "RunRecord", warnings: list[str]) -> None:
         say(f"  {remark}")
 
 
-def _row(run: "RunRecord") -> tuple[object, ...]:
+def _row(run: RunRecord) -> tuple[object, ...]:
     counts = run.counts or {}
     phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in (run.phases or {}).items())
     head = run.run, f"{run.started_at:%Y-%m-%d %H:%M:%S}", run.outcome, run.policy_hash[:8]

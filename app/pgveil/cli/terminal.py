@@ -9,6 +9,10 @@ from datetime import datetime
 from decimal import Decimal
 from numbers import Number
 
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
 from pgveil.errors import Hold
 from pgveil.progress import Listener
 
@@ -65,8 +69,6 @@ def table(
     header: Sequence[str], rows: Sequence[Sequence[object]], most: int | None = SHOWN
 ) -> None:
     """Aligned columns, never wrapped or cut, so that a name can be copied from them."""
-    from rich.cells import cell_len
-
     shown = rows[:most]
     numeric = [any(isinstance(row[i], Number) for row in shown) for i in range(len(header))]
     cells = [list(map(_cell, row)) for row in (header, *shown)]
@@ -96,9 +98,6 @@ def progress() -> Iterator[Listener]:
     if not sys.stderr.isatty():
         yield lambda phase, done: _log(phase) if is_new(phase) else None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
     columns = "{task.description:<13}", BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
 

@@ -43,7 +43,7 @@ class Cluster:
     _is_loaded: bool = False  # by this command
 
     @classmethod
-    def of(cls, session: Session, prefix: str) -> "Cluster | None":
+    def of(cls, session: Session, prefix: str) -> Cluster | None:
         """None if the job has ordinary tables."""
         items = {"items": f"pgveil.{prefix}items"}
         if session.value("cluster.has_citus") and session.value("cluster.is_distributed", items):

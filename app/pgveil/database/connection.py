@@ -12,6 +12,7 @@ from pgveil.database.embedded.environment import ENVIRONMENT_LOCK, without_libpq
 from pgveil.database.home import home
 from pgveil.database.location import Location
 from pgveil.errors import DatabaseError
+lazy from pgveil.database.embedded import server as embedded
 
 OLDEST_SERVER = 14
 _DEFAULTS = {
@@ -44,10 +45,6 @@ def reaching(location: Location) -> Iterator[str]:
     if location.conninfo is not None:
         yield _with_defaults(location.conninfo, location)
         return
-    from pgveil.database.embedded import (
-        server as embedded,  # its imports would slow every other command
-    )
-
     with embedded.running(home()) as url:
         yield _with_defaults(url, location)
 

@@ -20,9 +20,7 @@ class CopyBlock:
     rows: int
 
 
-def copy_blocks(
-    reader: Statements, name: str, **parts: Composable
-) -> Generator[CopyBlock, None, None]:
+def copy_blocks(reader: Statements, name: str, **parts: Composable) -> Generator[CopyBlock]:
     """Close it if it is not read to the end."""
     pgconn = reader.connection.pgconn
     buffered_row = pgconn.get_copy_data

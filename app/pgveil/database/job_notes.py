@@ -69,7 +69,7 @@ def record(
     try:
         if note != last:
             _write(_path(job_file, name), note)
-    except (OSError, InputError):
+    except OSError, InputError:
         return [
             f"Cannot write in {home() / 'jobs'}. Without its note there, a run that is pointed at "
             "another database would start a new ledger and publish."
@@ -108,7 +108,7 @@ def _read(path: Path, name: str) -> Note | None:
         saved = json.loads(text)
         times = {ledger: datetime.fromisoformat(time) for ledger, time in saved["ledgers"].items()}
         return Note(saved["name"], saved["database"], times)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return Note(name, text)  # pgveil 0.1.0 wrote nothing but the database
 
 

@@ -68,7 +68,7 @@ def _parse(conninfo: str) -> dict[str, str] | None:
         return None
     try:
         parameters = {key: str(value) for key, value in conninfo_to_dict(conninfo).items()}
-    except (psycopg.Error, UnicodeError):  # libpq's message quotes the string, password and all
+    except psycopg.Error, UnicodeError:  # libpq's message quotes the string, password and all
         return None
     # In a URL that lacks its host, the password stands where the port should.
     return parameters if re.fullmatch(r"[\d,]*", parameters.get("port", "")) else None

@@ -123,5 +123,5 @@ def _resolve(session: Session, name: str) -> int | None:
             return session.value("source.resolve", {"name": name}) or None
     except psycopg.errors.InsufficientPrivilege:
         raise
-    except (psycopg.ProgrammingError, psycopg.NotSupportedError):  # not a name in SQL's syntax
+    except psycopg.ProgrammingError, psycopg.NotSupportedError:  # not a name in SQL's syntax
         return None

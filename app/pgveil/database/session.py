@@ -72,7 +72,7 @@ class Session(Statements):
                 self.execute("session.set_lock_timeout", {"timeout": "500ms"})
                 change()
                 self.execute("session.set_lock_timeout", {"timeout": previous})
-        except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+        except psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected:
             return False
         return True
 

@@ -101,7 +101,7 @@ class _Gatherer:
         in_source = self._by_id[np.frombuffer(b"".join(ids), ">i4")]
         self._source.add(np.fromiter(map(len, ids), np.int64) // 4, in_source)
         self._add_names(self._release, released)
-        self._add_names(self._returns, list(map(_only_returned, released, returned)))
+        self._add_names(self._returns, list(map(_only_returned, released, returned, strict=True)))
         self._nights.append(np.array([night or 0 for night in nights], np.int32))
         for place, column in enumerate(self._columns.values()):
             values = (row[place] if row else None for row in texts)

@@ -57,7 +57,7 @@ class Cuts:
     slices: list[Slice]  # cuts that are each within noise can add up to a slice that is not
 
     @classmethod
-    def of(cls, dataset: Dataset, slices: Iterable[Slice]) -> "Cuts":
+    def of(cls, dataset: Dataset, slices: Iterable[Slice]) -> Cuts:
         columns = cut_columns(dataset)
         names = {column.name for _, column in (*columns, *dataset.shape.stored_keys)}
         return cls(dataset, columns, [one for one in slices if one.where and names >= {*one.where}])

@@ -50,10 +50,10 @@ class Dataset(Statements):
             return self.cluster.execute_one(self, name, text, parameters, arguments)
         return super().execute_one(name, text, parameters, arguments)
 
-    def shaped(self, shape: Shape) -> "Dataset":
+    def shaped(self, shape: Shape) -> Dataset:
         return replace(self, shape=shape)
 
-    def sliced(self, part: Slice) -> "Dataset":
+    def sliced(self, part: Slice) -> Dataset:
         """With a partner's slice in the place of the release."""
         return replace(self, shape=part.shape, release=part.table)
 

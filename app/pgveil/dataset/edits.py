@@ -1,25 +1,21 @@
 """Edits by hand. Triggers note them in a table, and the next command takes them into account."""
 
-from typing import TYPE_CHECKING
-
 from psycopg.sql import Literal
 
 from pgveil.catalogue.releases import ReleaseRecord
 from pgveil.catalogue.schema import releases
-
-if TYPE_CHECKING:
-    from pgveil.dataset.dataset import Dataset
+lazy from pgveil.dataset.dataset import Dataset
 
 
-def watch(dataset: "Dataset") -> None:
+def watch(dataset: Dataset) -> None:
     dataset.execute("edits.watch", text=Literal(str(dataset.release == "release")))
 
 
-def are_noted(dataset: "Dataset") -> bool:
+def are_noted(dataset: Dataset) -> bool:
     return dataset.has("edits") and bool(dataset.value("edits.any"))
 
 
-def absorb(dataset: "Dataset", last: ReleaseRecord) -> None:
+def absorb(dataset: Dataset, last: ReleaseRecord) -> None:
     """Readers may have kept the rows that were deleted, and now any row may be wrong."""
     dataset = dataset.shaped(last.shape)
     if are_noted(dataset) and dataset.has("ledger"):

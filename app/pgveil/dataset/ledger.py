@@ -1,14 +1,10 @@
 """What readers have been given and denied: earlier victims, and published rows that have left."""
 
-from typing import TYPE_CHECKING
-
 from pgveil.catalogue.releases import ReleaseRecord, published_views
 from pgveil.catalogue.schema import releases
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.subset import Subset
-
-if TYPE_CHECKING:  # it loads NumPy, which an idle night does not need
-    from pgveil.dataset.items import Items
+lazy from pgveil.dataset.items import Items
 
 TABLES = ("ledger", "departed", "release")
 _LOOKUPS = "sensitive_transactions", "pattern_transactions", "item_transactions", "victims"
@@ -35,7 +31,7 @@ def follow_source(dataset: Dataset, last: ReleaseRecord) -> int:
     return leaving
 
 
-def recall(items: "Items", working: Subset) -> None:
+def recall(items: Items, working: Subset) -> None:
     """Fill the scratch tables of earlier victims."""
     pairs = items.synonyms()
     synonyms = {

@@ -30,10 +30,10 @@ class Holders:
     states: NDArray[np.uint8]
 
     @classmethod
-    def all(cls, ranks: Numbers, state: RowState) -> "Holders":
+    def all(cls, ranks: Numbers, state: RowState) -> Holders:
         return cls(ranks, np.full(len(ranks), state, dtype=np.uint8))
 
-    def __or__(self, other: "Holders") -> "Holders":
+    def __or__(self, other: Holders) -> Holders:
         """The holders of either of two spellings."""
         both = Holders.all(np.union1d(self.ranks, other.ranks), RowState.HIDDEN)
         for holders in (self, other):

@@ -15,6 +15,8 @@ from pgveil.errors import InputError
 from pgveil.exporting.atomic import replacing
 from pgveil.exporting.csv_file import write_csv
 from pgveil.exporting.view_reader import Exported, ViewReader
+lazy from pgveil.exporting.basket_file import write_baskets
+lazy from pgveil.exporting.parquet_file import write_parquet
 
 __all__ = ["Exported", "export_view"]
 
@@ -62,12 +64,8 @@ def _writer(path: Path, exact: bool) -> Callable[[ViewReader, Path], Exported]:
         case ".gz" if path.stem.lower().endswith(".csv"):
             return partial(_csv, exact=exact, is_zipped=True)
         case ".dat":
-            from pgveil.exporting.basket_file import write_baskets
-
             return write_baskets
         case ".parquet" if find_spec("pyarrow"):
-            from pgveil.exporting.parquet_file import write_parquet
-
             return write_parquet
         case ".parquet":
             raise InputError(

@@ -40,7 +40,7 @@ class ViewReader(Statements):
     def as_text(self, column: str) -> sql.Composable:
         return self.compose("fragment.as_text", column=reference(column))
 
-    def rows(self, cells: Iterable[sql.Composable]) -> Generator[CopyBlock, None, None]:
+    def rows(self, cells: Iterable[sql.Composable]) -> Generator[CopyBlock]:
         """CSV of the cells, in an order that depends on nothing but the rows' values."""
         leading = [*self.keys, self.item]
         others = [column.name for column in self.columns if column.name not in leading]

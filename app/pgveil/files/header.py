@@ -23,7 +23,7 @@ class Header:
     height: int  # rows down to and including the header; 0 where the job gives the names
 
     @classmethod
-    def at(cls, head: Chunk, row: int) -> "Header":
+    def at(cls, head: Chunk, row: int) -> Header:
         names = [cell.strip() for cell in head.rows[row]]
         while names and not names[-1]:
             names.pop()

@@ -27,7 +27,7 @@ def parse_itemset(text: str) -> list[str] | None:
         for parse in (_json, _python):
             try:
                 return parse(text)
-            except (ValueError, SyntaxError, RecursionError, MemoryError):
+            except ValueError, SyntaxError, RecursionError, MemoryError:
                 continue
     braces = _BRACES.fullmatch(text)
     return filled((braces[1] or braces[2] or "").split(",")) if braces else None

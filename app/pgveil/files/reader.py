@@ -13,6 +13,7 @@ from pgveil.files.layouts.onehot import read_onehot
 from pgveil.files.layouts.order_lines import read_order_lines
 from pgveil.files.lines import Lines
 from pgveil.job.source import LAYOUT_NAMES, Source
+lazy from pgveil.files.guessing.settle import settle, settle_format
 
 
 @contextmanager
@@ -47,16 +48,12 @@ def read_settled(
 @contextmanager
 def read_lines(source: Source, columns: Sequence[str] = ()) -> Iterator[Lines]:
     """Reads a file that belongs to no job, and settles the keys that `source` leaves out."""
-    from pgveil.files.guessing.settle import settle
-
     with read_settled(settle(source), columns) as lines:
         yield lines
 
 
 def item_names(source: Source) -> dict[str, str]:
     """The name of each number in an SPMF file with @ITEM lines; empty for any other source."""
-    from pgveil.files.guessing.settle import settle_format
-
     first = source.with_keys(file=source.paths()[0]) if source.file else None
     if first is None or settle_format(first).format != "spmf":
         return {}

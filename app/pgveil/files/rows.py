@@ -23,7 +23,7 @@ class Chunk:
     def fault(self, row: int, message: str, *, detail: str = "") -> InputError:
         return fault(self.path, message, self.numbers[row], detail=detail)
 
-    def below(self, count: int) -> "Chunk":
+    def below(self, count: int) -> Chunk:
         return replace(self, rows=self.rows[count:], numbers=self.numbers[count:])
 
     def refuse_nul(self, cells: Iterable[str]) -> None:
@@ -32,12 +32,12 @@ class Chunk:
             row = next(i for i, row in enumerate(self.rows) if "\0" in "".join(row))
             raise self.fault(row, NUL)
 
-    def without_nulls(self, markers: Sequence[str]) -> "Chunk":
+    def without_nulls(self, markers: Sequence[str]) -> Chunk:
         blank = dict.fromkeys(markers, "").get
-        rows = [tuple(map(blank, map(str.strip, row), row)) for row in self.rows]
+        rows = [tuple(map(blank, map(str.strip, row), row, strict=True)) for row in self.rows]
         return replace(self, rows=rows).without_blanks()
 
-    def without_blanks(self) -> "Chunk":
+    def without_blanks(self) -> Chunk:
         if all(map(any, self.rows)):
             return self
         filled = list(map(any, self.rows))

@@ -44,7 +44,7 @@ class Review:
     products: ProductList
 
     @classmethod
-    def of(cls, named: NamedPolicy, job_file: Path, loaded: Loaded, start_over: bool) -> "Review":
+    def of(cls, named: NamedPolicy, job_file: Path, loaded: Loaded, start_over: bool) -> Review:
         """Call it in the load's transaction."""
         products = read_products(loaded.dataset, named.job, named.product_columns)
         return cls(named, job_file, loaded, last_release(loaded.dataset.job), start_over, products)

@@ -46,7 +46,7 @@ def _numbers(orders: list[list[list[str | None]]], place: int) -> Values:
 
 
 def _mostly(test: Callable[..., bool], *columns: Values) -> bool:
-    return statistics.fmean(map(test, *columns)) >= _MOST
+    return statistics.fmean(map(test, *columns, strict=True)) >= _MOST
 
 
 def _numbers_lines(name: str, values: Values) -> str | None:
@@ -69,7 +69,9 @@ def _steps(numbers: list[float]) -> set[float]:
 def _adds_up(name: str, values: Values, others: dict[str, Values]) -> str | None:
     parts = {f'the sum of "{other}"': theirs for other, theirs in others.items()}
     for (a, first), (b, second) in combinations(others.items(), 2):
-        products = [list(map(float.__mul__, *pair)) for pair in zip(first, second, strict=True)]
+        products = [
+            list(map(float.__mul__, *pair, strict=True)) for pair in zip(first, second, strict=True)
+        ]
         parts[f'the sum of "{a}" x "{b}"'] = products
     parts["the number of lines"] = [[1.0] * len(order) for order in values]
     for what, theirs in parts.items():

@@ -32,7 +32,7 @@ class Members:
     sensitivities: Mapping[int, Fraction]  # of the members that do not have 1
 
     @classmethod
-    def of(cls, baskets: Baskets, groups: Groups, given: Mapping[int, Fraction]) -> "Members":
+    def of(cls, baskets: Baskets, groups: Groups, given: Mapping[int, Fraction]) -> Members:
         members = np.flatnonzero(groups.is_member).astype(np.int32)
         rows = baskets.only_items_sorted(members)
         transactions = np.arange(len(rows), dtype=np.int32).repeat(rows.sizes)
@@ -104,7 +104,7 @@ class Members:
         """Exactly. A row that goes with two of the victims counts once."""
         members, counts = np.unique(self.numbers[self.rows(victims)], return_counts=True)
         values = (self.sensitivities.get(member) or 1 for member in members.tolist())
-        return sum(map(Fraction, counts.tolist(), values), Fraction())
+        return sum(map(Fraction, counts.tolist(), values, strict=True), Fraction())
 
 
 class Deletions:

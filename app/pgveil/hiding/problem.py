@@ -39,7 +39,7 @@ class Problem:
         """For each transaction and each of the items, whether that row may be deleted."""
         return np.column_stack([find(self.deletable[item], transactions) >= 0 for item in items])
 
-    def after(self, victims: Victims) -> "Problem":
+    def after(self, victims: Victims) -> Problem:
         """What is left to do once these rows are deleted."""
         gone = victims.by_item()
         quotas = []

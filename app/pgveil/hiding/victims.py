@@ -17,12 +17,12 @@ class Victims:
     lower_bound: float | None = None  # if set, no solution of the problem weighs less
 
     @classmethod
-    def of(cls, parts: Sequence["Victims"] = ()) -> "Victims":
+    def of(cls, parts: Sequence[Victims] = ()) -> Victims:
         """The victims of all the parts together."""
         return cls(joined(p.transactions for p in parts), joined(p.items for p in parts))
 
     @classmethod
-    def of_item(cls, item: int, transactions: Numbers) -> "Victims":
+    def of_item(cls, item: int, transactions: Numbers) -> Victims:
         return cls(transactions, np.full_like(transactions, item))
 
     def __len__(self) -> int:

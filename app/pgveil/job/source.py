@@ -126,7 +126,7 @@ class Source(Section):
     def named_columns(self) -> tuple[str, ...]:
         return self.transaction if self.item is None else (*self.transaction, self.item)
 
-    def with_keys(self, **keys: object) -> "Source":
+    def with_keys(self, **keys: object) -> Source:
         return self.model_copy(update=keys)
 
     @field_validator("encoding")

@@ -4,13 +4,10 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeVar
 
 from pgveil import limits
 from pgveil.errors import InputError
 from pgveil.policy import Chance, Count, Share, Threshold
-
-T = TypeVar("T")
 
 
 def exact(number: Decimal) -> Fraction:
@@ -48,7 +45,7 @@ def parse_below(value: object) -> Threshold | Chance:
     return Chance() if value == "chance" else parse_threshold(value)
 
 
-def option(name: str, value: object, parse: Callable[[object], T]) -> T | None:
+def option[T](name: str, value: object, parse: Callable[[object], T]) -> T | None:
     """A least support, confidence or lift that a caller may have given in place of the job's."""
     try:
         return None if value is None else parse(value)

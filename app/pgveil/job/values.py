@@ -2,7 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator, FailFast, PlainValidator
 
@@ -47,7 +47,7 @@ def _identifier(name: str) -> str:
     return name
 
 
-T = TypeVar("T")
-Many = Annotated[tuple[T, ...], FailFast()]  # only one error is reported, and each takes memory
+# Only one error is reported, and each takes memory.
+type Many[T] = Annotated[tuple[T, ...], FailFast()]
 Item = Annotated[str, PlainValidator(parse_item)]
 ViewName = Annotated[str, AfterValidator(_identifier)]

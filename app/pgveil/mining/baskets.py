@@ -33,7 +33,7 @@ class Baskets:
     item_count: int
 
     @classmethod
-    def of(cls, baskets: Sequence[Collection[int]], item_count: int) -> "Baskets":
+    def of(cls, baskets: Sequence[Collection[int]], item_count: int) -> Baskets:
         sizes = np.fromiter(map(len, baskets), np.int64)
         return cls(offsets(sizes), np.fromiter(chain.from_iterable(baskets), np.int32), item_count)
 
@@ -61,7 +61,7 @@ class Baskets:
     def is_visible(self) -> Mask:
         return self.starts[1:] > self.starts[:-1]
 
-    def visible(self) -> "Baskets":
+    def visible(self) -> Baskets:
         """Without the empty ones."""
         kept = np.append(True, self.is_visible)
         return self if kept.all() else Baskets(self.starts[kept], self.packed, self.item_count)
@@ -89,23 +89,23 @@ class Baskets:
         by_item = numbers[np.argsort(rows.packed, kind="stable")]
         return np.split(by_item, offsets(rows.item_supports())[1:])[:-1]
 
-    def between(self, first: int, last: int) -> "Baskets":
+    def between(self, first: int, last: int) -> Baskets:
         starts = self.starts[first : last + 1]
         return self._unpacked(starts - starts[0], self.packed[starts[0] : starts[-1]])
 
-    def blocks(self) -> Iterator[tuple[int, "Baskets"]]:
+    def blocks(self) -> Iterator[tuple[int, Baskets]]:
         """Blocks of baskets, each with the number of its first, to keep temporaries small."""
         return ((first, self.between(first, last)) for first, last in blocks(self.starts))
 
-    def select(self, numbers: Integers) -> "Baskets":
+    def select(self, numbers: Integers) -> Baskets:
         firsts = self.starts[numbers]
         sizes = self.starts[numbers + 1] - firsts
         return self._unpacked(offsets(sizes), self.packed[ranges(firsts, sizes)])
 
-    def only_rows(self, rows: Mask) -> "Baskets":
+    def only_rows(self, rows: Mask) -> Baskets:
         return Baskets(offsets(rows).take(self.starts), self.items.compress(rows), self.item_count)
 
-    def without(self, baskets: Integers, items: Integers) -> "Baskets":
+    def without(self, baskets: Integers, items: Integers) -> Baskets:
         """The same baskets without the given rows. A row that is not there is ignored."""
         changed, places = np.unique(baskets, return_inverse=True)
         before = self.select(changed)
@@ -115,11 +115,11 @@ class Baskets:
         np.subtract(self.starts, starts, out=starts)
         return Baskets(starts, np.delete(self.packed, rows), self.item_count)
 
-    def only_items(self, items: Integers) -> "Baskets":
+    def only_items(self, items: Integers) -> Baskets:
         """Only these items, numbered by their place in `items`."""
         return self._renumbered(places_of(items, self.item_count), len(items))
 
-    def only_items_sorted(self, items: Integers) -> "Baskets":
+    def only_items_sorted(self, items: Integers) -> Baskets:
         """As `only_items`, with each basket's items in rising order."""
         numbers, builder = places_of(items, self.item_count), BasketBuilder()
         for _, block in self.blocks():
@@ -127,10 +127,10 @@ class Baskets:
             builder.add(kept.sizes, kept.items)
         return builder.baskets(len(items))
 
-    def _unpacked(self, starts: Positions, items: NDArray[np.int32 | np.uint16]) -> "Baskets":
+    def _unpacked(self, starts: Positions, items: NDArray[np.int32 | np.uint16]) -> Baskets:
         return Baskets(starts, items.astype(np.int32, copy=False), self.item_count)
 
-    def _renumbered(self, numbers: NDArray[np.int32], item_count: int) -> "Baskets":
+    def _renumbered(self, numbers: NDArray[np.int32], item_count: int) -> Baskets:
         items = numbers.take(self.items)
         return Baskets(self.starts, items, item_count).only_rows(items >= 0)
 

@@ -16,7 +16,7 @@ class Groups:
     members: Baskets  # one basket for each group
 
     @classmethod
-    def of(cls, members: Sequence[Collection[int]], item_count: int) -> "Groups":
+    def of(cls, members: Sequence[Collection[int]], item_count: int) -> Groups:
         return cls(Baskets.of(members, item_count))
 
     def __len__(self) -> int:

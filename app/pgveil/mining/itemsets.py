@@ -22,7 +22,7 @@ class Itemsets:
     supports: NDArray[np.int64]
 
     @classmethod
-    def of(cls, tables: Sequence[ItemMatrix], supports: Sequence[Integers]) -> "Itemsets":
+    def of(cls, tables: Sequence[ItemMatrix], supports: Sequence[Integers]) -> Itemsets:
         lengths = np.array([table.shape[1] for table in tables], np.int64)
         return cls(
             offsets(np.repeat(lengths, [len(table) for table in tables])),
@@ -31,13 +31,13 @@ class Itemsets:
         )
 
     @classmethod
-    def uncounted(cls, itemsets: Sequence[Collection[int]]) -> "Itemsets":
+    def uncounted(cls, itemsets: Sequence[Collection[int]]) -> Itemsets:
         """Itemsets that are yet to be counted."""
         starts = offsets(np.fromiter(map(len, itemsets), np.int64))
         items = np.fromiter(chain.from_iterable(map(sorted, itemsets)), np.int32)
         return cls(starts, items, np.zeros(len(itemsets), np.int64))
 
-    def __add__(self, other: "Itemsets") -> "Itemsets":
+    def __add__(self, other: Itemsets) -> Itemsets:
         return Itemsets(
             offsets(np.concatenate([self.lengths, other.lengths])),
             np.concatenate([self.items, other.items]),
@@ -55,7 +55,7 @@ class Itemsets:
     def lengths(self) -> NDArray[np.int64]:
         return self.starts[1:] - self.starts[:-1]
 
-    def select(self, which: Mask | Integers) -> "Itemsets":
+    def select(self, which: Mask | Integers) -> Itemsets:
         """The itemsets that a mask marks, or those with the given numbers, in that order."""
         lengths = self.lengths[which]
         items = self.items[ranges(self.starts[:-1][which], lengths)]

@@ -41,7 +41,7 @@ class MemberPairs:
     deviation: Floats  # the standard deviation by chance
 
     @classmethod
-    def count(cls, one: MemberRows, rest: MemberRows, transactions: int) -> "MemberPairs":
+    def count(cls, one: MemberRows, rest: MemberRows, transactions: int) -> MemberPairs:
         sides = one.with_any(), rest.with_any()
         (left, lefts), (right, rights) = ((keys >> 32, keys & 0xFFFFFFFF) for keys in sides)
         firsts = right.searchsorted(left)

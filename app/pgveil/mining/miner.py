@@ -57,7 +57,7 @@ class _Siblings:
     itemsets: ItemMatrix
     following: Integers  # how many siblings follow each
 
-    def joined(self, lefts: Integers, rights: Integers) -> "_Siblings":
+    def joined(self, lefts: Integers, rights: Integers) -> _Siblings:
         """Join each left itemset with its right sibling. The pairs come sorted by the left one."""
         itemsets = np.concatenate([self.itemsets[lefts], self.itemsets[rights, -1:]], axis=1)
         ends = np.searchsorted(lefts, lefts, side="right")

@@ -18,7 +18,7 @@ class Suffixes:
         counts, longest = baskets.item_supports(), 0
         for _, block in baskets.blocks():
             np.subtract.at(counts, block.items[block.starts[1:][block.is_visible] - 1], 1)
-            longest = max(longest, block.sizes.max())
+            longest = max(longest, int(block.sizes.max()))
         self.starts = offsets(counts)
         self.rows = np.zeros(baskets.item_count, np.int64)  # in all suffixes of each item
         self._firsts = np.empty(self.starts[-1], np.min_scalar_type(-baskets.rows - 1))

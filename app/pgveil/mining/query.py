@@ -90,7 +90,7 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
     if query.rules:
         return _rules(itemsets, wanted, names, query, baskets.transactions)
     numbers, named = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)
-    found = list(map(FoundItemset, named, itemsets.supports[numbers].tolist()))
+    found = list(map(FoundItemset, named, itemsets.supports[numbers].tolist(), strict=True))
     return Findings(baskets.transactions, int(wanted.sum()), found, [])
 
 
@@ -126,5 +126,5 @@ def _rules(
     seen = supports[shown.unions]
     lifts = seen * transactions / (supports[shown.antecedents] * supports[shown.consequents])
     figures = seen.tolist(), shown.confidences(supports).tolist(), lifts.tolist()
-    found = list(map(FoundRule, antecedents, consequents, *figures))
+    found = list(map(FoundRule, antecedents, consequents, *figures, strict=True))
     return Findings(transactions, len(rules), [], found)

@@ -21,7 +21,7 @@ class RollUp:
     @classmethod
     def of(
         cls, items: Sequence[str], counts_as: Callable[[str], Iterable[str]], wanted: Iterable[str]
-    ) -> "RollUp":
+    ) -> RollUp:
         """The `wanted` names are there even if no item counts as them."""
         members: dict[str, list[int]] = {name: [] for name in wanted}
         for number, item in enumerate(items):

@@ -32,7 +32,7 @@ class Rules:
     def __len__(self) -> int:
         return len(self.unions)
 
-    def select(self, which: Mask | Integers) -> "Rules":
+    def select(self, which: Mask | Integers) -> Rules:
         return Rules(self.unions[which], self.antecedents[which], self.consequents[which])
 
     def confidences(self, supports: Integers) -> NDArray[np.float64]:

@@ -29,6 +29,7 @@ from pgveil.shape import Column
 from pgveil.sources.load import load
 from pgveil.sources.loader import SnapshotTooOldError
 from pgveil.sources.products import read_products
+lazy from pgveil.auditing.page import Published, write_page
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,6 @@ def audit(
             "costs are approximate. Run the job for exact ones."
         )
     if html is not None and facts:
-        from pgveil.auditing.page import Published, write_page
-
         write_page(findings, facts, Published(spec.name, when, seconds, warnings), Path(html))
     return Audited(spec.name, session.database, name, pooled, when, seconds, warnings, findings)
 

@@ -34,7 +34,7 @@ class Judge:
     @classmethod
     def of(
         cls, items: Items, source: Composable | None, waiting: int, *, has_ledger: bool
-    ) -> "Judge":
+    ) -> Judge:
         """By default, against the loaded source. Rows that wait are no deletions."""
         dataset, mining = items.dataset, items.named.job.mining
         rows = source or dataset.field("transaction_items")

@@ -23,6 +23,10 @@ from pgveil.progress import Clock, Listener
 from pgveil.release.partners import count_slices
 from pgveil.sources.load import loading
 from pgveil.summary import LostItemset, Summary, Trial
+lazy from pgveil.auditing.losses import lost_itemsets
+lazy from pgveil.mining.miner import frequent_itemsets
+lazy from pgveil.mining.naming import top_itemsets
+lazy from pgveil.operations.plan_page import write_plan_page
 
 LISTED = 1_000  # lost itemsets that a plan names
 
@@ -55,8 +59,6 @@ def plan(
             _try_strategies(planning, summary, compare, clock)
             count_slices(summary, planning.items, planning.views)
             if html is not None:
-                from pgveil.operations.plan_page import write_plan_page
-
                 with clock.phase("audit"):
                     write_plan_page(
                         Path(html), review, planning.items, planning.views, summary, below, strategy
@@ -98,10 +100,6 @@ def _try_strategies(planning: Planning, summary: Summary, compare: bool, clock: 
 def _count_lost(
     planning: Planning, decisions: dict[str, Decision], summary: Summary
 ) -> dict[str, int]:
-    from pgveil.auditing.losses import lost_itemsets
-    from pgveil.mining.miner import frequent_itemsets
-    from pgveil.mining.naming import top_itemsets
-
     (baskets, places), mining, counts = planning.sample.in_whole(), planning.mining, {}
     threshold = planning.items.named.job.mining.min_support
     assert mining
@@ -120,5 +118,7 @@ def _count_lost(
         counts[name] = len(lost)
         if name == summary.strategy:
             numbers, names = top_itemsets(lost, np.arange(len(lost)), baskets.names, LISTED)
-            summary.lost = list(map(LostItemset, map(list, names), lost.supports[numbers].tolist()))
+            summary.lost = list(
+                map(LostItemset, map(list, names), lost.supports[numbers].tolist(), strict=True)
+            )
     return counts

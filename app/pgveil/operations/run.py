@@ -30,6 +30,7 @@ from pgveil.release.table import freeze
 from pgveil.release.view import View, views_of
 from pgveil.sources.load import loading
 from pgveil.summary import Summary
+lazy from pgveil.operations.planning import Planning
 
 
 def run(
@@ -159,8 +160,6 @@ def _publish(
     approve: str | None,
     log: ChangeLog,
 ) -> list[View]:
-    from pgveil.operations.planning import Planning  # NumPy, which an idle night does not need
-
     dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
     planning = Planning(review, previous, clock)
     decision = planning.decide(summary.strategy)

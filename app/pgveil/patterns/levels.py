@@ -18,7 +18,7 @@ class Level:
     job: Job
 
     @classmethod
-    def of(cls, job: Job, by: str | None, wanted: Sequence[str]) -> "Level":
+    def of(cls, job: Job, by: str | None, wanted: Sequence[str]) -> Level:
         return cls(by, {name: job.groups[name] for name in wanted if name in job.groups}, job)
 
     @property

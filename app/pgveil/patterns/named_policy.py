@@ -9,7 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from pgveil import limits
 from pgveil.errors import InputError
@@ -27,9 +26,8 @@ from pgveil.policy import (
     target_rows,
 )
 from pgveil.suggest import fold, some
-
-if TYPE_CHECKING:
-    from pgveil.files.rules.patterns import RuleFile
+lazy from pgveil.files.reader import item_names
+lazy from pgveil.files.rules.patterns import RuleFile, read_rules
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class NamedPolicy:
         every = dict.fromkeys(chain(in_patterns, self.item_places(), self.hide.absent))
         return [name for name in every if name not in self.groups]
 
-    def given_equal(self, equal: Sequence[Sequence[str]]) -> "NamedPolicy":
+    def given_equal(self, equal: Sequence[Sequence[str]]) -> NamedPolicy:
         """The same, where the database calls the names in each list equal."""
         return _numbered(self.job, self.hide, self.listed, equal) if equal else self
 
@@ -121,8 +119,6 @@ def read_policy(job: Job) -> NamedPolicy:
         )
     listed, skipped = list(_listed(hide)), list[int]()
     if hide.file:
-        from pgveil.files.rules.patterns import read_rules  # NumPy, which an idle night lacks
-
         found = read_rules(hide.file, hide.encoding, attributes=job.source.layout == "attributes")
         listed, skipped = [*listed, *_from_file(found, hide, job)], found.skipped
     _check_count(len(listed))
@@ -208,10 +204,8 @@ def _listed(hide: Hide) -> Iterator[ListedPattern]:
         )
 
 
-def _from_file(found: "RuleFile", hide: Hide, job: Job) -> Iterator[ListedPattern]:
+def _from_file(found: RuleFile, hide: Hide, job: Job) -> Iterator[ListedPattern]:
     """SPMF writes rules by number even where its source file names the items."""
-    from pgveil.files.reader import item_names
-
     is_numbered = all(item.isdecimal() for _, items in found.patterns for item in items)
     names = item_names(job.source) if is_numbered and not found.by else {}
     for line, items in found.patterns:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pgveil.catalogue.releases import ReleaseRecord, forget_view
 from pgveil.dataset import slices
@@ -12,9 +11,7 @@ from pgveil.release.table import freeze, write_rows
 from pgveil.release.view import View, views_of
 from pgveil.slice import Slice
 from pgveil.summary import PartnerEffect, Summary
-
-if TYPE_CHECKING:  # it loads NumPy, which an idle night does not need
-    from pgveil.dataset.items import Items
+lazy from pgveil.dataset.items import Items
 
 
 def is_as_published(view: View) -> bool:
@@ -26,7 +23,7 @@ def is_as_published(view: View) -> bool:
     return same and view.dataset.has(view.slice.table)
 
 
-def count_slices(summary: Summary, items: "Items", views: list[View]) -> None:
+def count_slices(summary: Summary, items: Items, views: list[View]) -> None:
     """In a plan's transaction, once the victims are chosen."""
     dataset = items.dataset
     for view in views:
@@ -40,7 +37,7 @@ def count_slices(summary: Summary, items: "Items", views: list[View]) -> None:
 
 def write_slices(
     summary: Summary,
-    items: "Items",
+    items: Items,
     views: list[View],
     previous: ReleaseRecord | None,
     log: ChangeLog,
@@ -56,7 +53,7 @@ def write_slices(
 
 
 def _write(
-    items: "Items", view: View, part: Slice, previous: ReleaseRecord | None, run: int | None
+    items: Items, view: View, part: Slice, previous: ReleaseRecord | None, run: int | None
 ) -> tuple[int, int]:
     dataset, own, record = items.dataset, view.dataset, view.record()
     is_new, release = not own.has(own.release), dataset.field("release")

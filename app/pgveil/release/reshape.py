@@ -64,7 +64,7 @@ def _retype(dataset: Dataset, tables: list[str], stored: Identifier, column: Col
     try:
         for table in tables:
             dataset.execute("reshape.retype", table=dataset.table(table), **fields)
-    except (DataError, IntegrityError):
+    except DataError, IntegrityError:
         raise InputError(
             f'"{column.name}" is now of type {column.type}, which cannot hold every value in the '
             "release and the ledger. Cast it to its old type in source.query, which keeps the "

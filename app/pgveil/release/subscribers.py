@@ -19,7 +19,7 @@ class Subscribers:
     definitions: dict[str, str]  # of the views
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Subscribers":
+    def of(cls, dataset: Dataset) -> Subscribers:
         views = published_views(dataset.job).values()
         return cls(dataset.column("readers.subscribed"), {v.name: v.definition for v in views})
 

@@ -24,11 +24,11 @@ class Total:
     sums: dict[str, Decimal | None]  # by the quantity's name; None if a value is no number
 
     @classmethod
-    def of(cls, effect: ItemEffect, wanted: Sequence[Quantity]) -> "Total":
+    def of(cls, effect: ItemEffect, wanted: Sequence[Quantity]) -> Total:
         saved = ((one.name, effect.sums.get(one.name)) for one in wanted)
         return cls(effect.deletions, effect.lines, {n: Decimal(t) if t else None for n, t in saved})
 
-    def plus(self, other: "Total", sign: int = 1) -> "Total":
+    def plus(self, other: Total, sign: int = 1) -> Total:
         pairs = ((name, ours, other.sums[name]) for name, ours in self.sums.items())
         sums = {n: None if a is None or b is None else a + sign * b for n, a, b in pairs}
         return Total(self.rows + sign * other.rows, self.lines + sign * other.lines, sums)

@@ -24,7 +24,7 @@ class View(Statements):
     slice: Slice | None = None
 
     @classmethod
-    def of(cls, dataset: Dataset, name: str, part: Slice | None) -> "View":
+    def of(cls, dataset: Dataset, name: str, part: Slice | None) -> View:
         return cls(dataset.sliced(part) if part else dataset, name, part)
 
     @property
@@ -32,7 +32,7 @@ class View(Statements):
         stored = self.dataset.shape.stored
         return listed(SQL("{} AS {}").format(name, Identifier(c.name)) for name, c in stored)
 
-    def parts(self) -> list["View"]:
+    def parts(self) -> list[View]:
         return [self]
 
     @property

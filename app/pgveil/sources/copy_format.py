@@ -2,12 +2,10 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-T = TypeVar("T")
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
@@ -49,7 +47,7 @@ def text(*columns: Iterable[str]) -> bytes:
     return f"{rows}\n".encode() if rows else b""
 
 
-def ahead(batches: Iterator[T]) -> Generator[T, None, None]:
+def ahead[T](batches: Iterator[T]) -> Generator[T]:
     """Prepare the next batch while the server takes this one.
 
     The caller should do little but COPY: each time that it lets go of the GIL, it waits for it.

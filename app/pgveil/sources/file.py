@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 from importlib.metadata import version
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from pgveil.catalogue.releases import SourceRecord
 from pgveil.dataset.dataset import Dataset
@@ -27,11 +26,11 @@ from pgveil.sources.folder import (
 from pgveil.sources.loader import Findings, OpenSource, Origin
 from pgveil.sources.reading import Reading
 from pgveil.sources.writer import Writer
+lazy from pgveil.files.lines import Lines
+lazy from pgveil.sources.basket_file import BasketFiles
+lazy from pgveil.sources.keyed_file import KeyedFiles
 
-if TYPE_CHECKING:
-    from pgveil.files.lines import Lines
-
-Opened = tuple[SourceFile, "Lines | None"]
+type Opened = tuple[SourceFile, Lines | None]
 
 _NAME_BYTES = 63  # PostgreSQL cuts off the rest
 
@@ -92,7 +91,7 @@ class FileLoader:
         is_whole = all(one.span is None for one in kept[:-1]) and kept[-1].is_kept
         return is_whole and [one.record.file_id for one in kept] == old
 
-    def _opened(self, files: list[SourceFile]) -> Generator[Opened, None, None]:
+    def _opened(self, files: list[SourceFile]) -> Generator[Opened]:
         """Each file, with its lines if there are any to parse."""
         for one in files:
             if one.span is None:
@@ -114,7 +113,7 @@ class FileLoader:
         """A day without orders is no fault, nor is an end that has only gained blank lines."""
         return suppress(*[EmptyError] * (self._job.source.is_folder or one.is_kept))
 
-    def _shape(self, lines: "Lines") -> Shape:
+    def _shape(self, lines: Lines) -> Shape:
         if not lines.key_names:
             return BASKETS
         _check_names([*lines.key_names, lines.item_name, *lines.column_names])
@@ -126,9 +125,6 @@ class FileLoader:
         return Shape(key, Column(lines.item_name), columns, is_numbered)
 
     def _write(self, files: list[SourceFile], opened: Iterable[Opened], writer: Writer) -> int:
-        from pgveil.sources.basket_file import BasketFiles
-        from pgveil.sources.keyed_file import KeyedFiles
-
         kept = {one.record.file_id for one in files if one.is_kept}
         stale = [record.file_id for record in self._loaded if record.file_id not in kept]
         target = (

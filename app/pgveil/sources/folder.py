@@ -46,7 +46,7 @@ class SourceFile:
         """Whether the lines that are loaded from it still hold."""
         return self.span is None or self.span.start > 0
 
-    def afresh(self) -> "SourceFile":
+    def afresh(self) -> SourceFile:
         span = Span(whole_lines=self.span is not None and self.span.whole_lines)
         return replace(self, record=replace(self.record, runs=0, skipped=0), span=span)
 

@@ -12,6 +12,7 @@ from pgveil.job.groups import Products
 from pgveil.job.model import Job
 from pgveil.patterns.products import NO_PRODUCTS, ProductList
 from pgveil.sources.databases import source_database
+lazy from pgveil.files.table import read_table
 
 Rows = Iterable[Sequence[str]]
 
@@ -39,8 +40,6 @@ def read_products(dataset: Dataset, job: Job, wanted: Iterable[str]) -> ProductL
 
 
 def _from_file(products: Products, encoding: str, names: list[str]) -> Rows:
-    from pgveil.files.table import read_table  # NumPy, which an idle night does not need
-
     assert products.file
     try:
         header, rows = read_table(products.file, encoding)

@@ -4,16 +4,17 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pgveil.catalogue.jobs import StoredJob
 from pgveil.catalogue.readings import ReadingRecord, save_reading, stored_reading
 from pgveil.errors import InputError
 from pgveil.files.formats.text import Span
 from pgveil.job.source import FILE_KEYS, Source
-
-if TYPE_CHECKING:
-    from pgveil.files.lines import Lines
+lazy from pgveil.files.guessing.first_load import Watch, check_layout
+lazy from pgveil.files.guessing.settle import settle
+lazy from pgveil.files.lines import Lines
+lazy from pgveil.files.reader import read_settled
 
 
 class Reading:
@@ -34,10 +35,8 @@ class Reading:
         return Source.model_validate(self._source.model_dump() | self._stored.settled)
 
     @contextmanager
-    def read(self, path: Path, columns: Sequence[str], span: Span) -> Iterator["Lines"]:
+    def read(self, path: Path, columns: Sequence[str], span: Span) -> Iterator[Lines]:
         # This loads NumPy, which a night without changes does not need.
-        from pgveil.files.reader import read_settled
-
         if self._stored and self.is_settled:
             with read_settled(
                 self.settled.with_keys(file=path),
@@ -47,9 +46,6 @@ class Reading:
             ) as lines:
                 yield lines
             return
-        from pgveil.files.guessing.first_load import Watch, check_layout
-        from pgveil.files.guessing.settle import settle
-
         inherited = self._stored is not None and self._stored.inherited
         is_upgrade = self._stored is not None and not self._stored.given
         source = self._source.with_keys(file=path)

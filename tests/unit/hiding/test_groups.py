@@ -59,7 +59,9 @@ class Shop:
                 for (seen, before), (added, weight) in product(best.items(), options.items())
             )
             best = {seen: weight for weight, seen in sorted(sums, reverse=True)}
-        return min(w for seen, w in best.items() if all(map(int.__lt__, seen, self.below)))
+        return min(
+            w for seen, w in best.items() if all(map(int.__lt__, seen, self.below, strict=True))
+        )
 
     def lost(self, victims):
         after = frequent(without(self.baskets, victims), 2)
@@ -87,7 +89,7 @@ def test_every_strategy_meets_the_targets_and_counts_what_it_deletes(strategy):
         shop = Shop(seed, baskets=10, sensitivities=(0, 1, 1, 1, 2))
         victims = shop.victims(strategy)
         supports = shop.supports(without(shop.baskets, victims))
-        assert all(map(int.__lt__, supports, shop.below))
+        assert all(map(int.__lt__, supports, shop.below, strict=True))
         assert (shop.decision.supports, shop.decision.deletions) == (supports, len(victims))
 
 

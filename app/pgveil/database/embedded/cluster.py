@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlencode
+lazy import fcntl
 
 from psycopg import pq
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -208,8 +209,6 @@ class Cluster:
     @contextmanager
     def _mark(self) -> Iterator[None]:
         """Hold a lock that the server's processes inherit. Unlike their ids, it is never stale."""
-        import fcntl
-
         with self._inherited(self._folder / "alive", os.O_CREAT) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             yield

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+lazy import pwd
+lazy from importlib.metadata import version
 
 from pgveil.errors import DatabaseError
 
@@ -34,8 +36,6 @@ def server_account() -> Account | None:
     """The account that the server runs as, or None for the current user."""
     if os.name != "posix" or os.geteuid() != 0:
         return None
-    import pwd
-
     users = {user.pw_name: user for user in pwd.getpwall() if user.pw_uid != 0}
     for name in _ACCOUNTS:
         if name in users:
@@ -84,8 +84,6 @@ def _can_run(path: Path, account: Account) -> bool:
 
 def _public_copy() -> Path:
     """A copy of the programs that all may read and only root may change."""
-    from importlib.metadata import version
-
     copy = _PUBLIC_COPIES / f"postgresql-{MAJOR}-{version(_PACKAGE)}"
     if not copy.exists():
         _PUBLIC_COPIES.mkdir(parents=True, exist_ok=True)

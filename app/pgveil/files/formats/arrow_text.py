@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
+lazy import pyarrow as pa
+lazy from pyarrow import ArrowException, types
+
 from pgveil.files.rows import cell_text
 
 
 def is_list(kind: Any) -> bool:
-    from pyarrow import types
-
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
@@ -19,8 +20,6 @@ def column_text(column: Any, *, is_uuid: bool, as_of_old: bool) -> list[Any]:
 
     `as_of_old` keeps the spellings of pgveil 0.1.0, such as 0E-10 for a decimal 0.
     """
-    from pyarrow import ArrowException, types
-
     column = getattr(column, "storage", column)  # of an extension type
     if types.is_dictionary(column.type) and not as_of_old:
         column = column.dictionary_decode()
@@ -54,8 +53,6 @@ def _each(column: Any, spell: Callable[[Any], str]) -> list[str]:
 
 def _nanoseconds(column: Any) -> list[str]:
     """Python's times end at microseconds, so Arrow needs pandas for these. Spelt as pandas does."""
-    import pyarrow as pa
-
     counts = column.cast("int64").to_pylist()
     micro = pa.array([count and count // 1000 for count in counts], pa.int64())
     if pa.types.is_duration(column.type):

@@ -96,7 +96,7 @@ def without_hint(blocks: Iterator[Block]) -> tuple[str | None, Iterator[Block]]:
     return hint, chain([first], blocks)
 
 
-def _skip(blocks: Generator[Block, None, None], count: int) -> Iterator[Block]:
+def _skip(blocks: Generator[Block], count: int) -> Iterator[Block]:
     for block in blocks:
         dropped = max(count + 1 - block.first, 0)
         if dropped < len(block.lines):

@@ -31,7 +31,7 @@ def parts(path: Path) -> list[Path]:
 
 def read_chunks(
     path: Path, only: Sequence[str], respelt: Sequence[str] | None = None
-) -> Generator[Chunk, None, None]:
+) -> Generator[Chunk]:
     """Reads just the columns in `only`, if it names any.
 
     With `respelt`, numbers in the other columns are spelt as pgveil 0.1.0 spelt them.

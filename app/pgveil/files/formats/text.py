@@ -42,7 +42,7 @@ def suffix(path: Path) -> str:
 
 def read_blocks(
     path: Path, encoding: str, key: str = "source.encoding", span: Span = WHOLE
-) -> Generator[Block, None, None]:
+) -> Generator[Block]:
     """`key` is the job's key that sets the encoding."""
     with open_file(path) as file, _decoded(path, file, encoding, key) as stream:
         size = os.fstat(file.fileno()).st_size
@@ -79,7 +79,7 @@ def _decoded(path: Path, file: BinaryIO, encoding: str, key: str) -> Iterator[Te
     try:
         # Bytes that do not decode arrive as surrogates, so that their line can be named.
         stream = io.TextIOWrapper(data, encoding, errors="surrogateescape", newline="")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise _undecodable(path, None, encoding, key) from None
     try:
         with stream:

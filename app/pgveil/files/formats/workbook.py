@@ -16,7 +16,7 @@ _CELLS = 20_000  # in a chunk
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["CalamineWorkbook"]:
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
     try:
         from python_calamine import CalamineError, CalamineWorkbook
     except ImportError:
@@ -40,7 +40,7 @@ def sheet_names(path: Path) -> list[str]:
         return book.sheet_names
 
 
-def read_chunks(path: Path, name: str | None, skip: int = 0) -> Generator[Chunk, None, None]:
+def read_chunks(path: Path, name: str | None, skip: int = 0) -> Generator[Chunk]:
     """The rows of the named sheet, or else of the first."""
     with _opened(path) as book:
         if name is not None and name not in book.sheet_names:

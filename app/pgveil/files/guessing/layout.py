@@ -98,7 +98,7 @@ def _is_id(column: Column, rows: Sequence[Row] = ()) -> bool:
         return rises or count >= 8 or min(ids) >= 100
     # Sorted baskets of numbers rise too, but each starts with its smallest item.
     seconds = [int(row[0]) if row and row[0][:30].isdecimal() else 0 for row in others]
-    is_apart = is_apart or any(map(int.__gt__, ids, seconds))
+    is_apart = is_apart or any(map(int.__gt__, ids, seconds, strict=False))
     return rises and is_apart and (count >= 10 or min(ids) >= max(100, 10 * max(seconds)))
 
 

@@ -33,7 +33,7 @@ def _part(chunk: Chunk, codes: Codes, keys: list[int], item: int, released: list
     cells = [column(chunk, position) for position in keys]
     is_start = np.zeros(count, np.bool_)
     for values in cells:
-        is_start |= np.frombuffer(bytes(map(ne, values, [None, *values])), np.bool_)
+        is_start |= np.frombuffer(bytes(map(ne, values, [None, *values], strict=False)), np.bool_)
     starts = np.flatnonzero(is_start)
     ids = [pick(values, is_start) for values in cells]
     group = np.cumsum(is_start) - 1
@@ -54,4 +54,4 @@ def _part(chunk: Chunk, codes: Codes, keys: list[int], item: int, released: list
 
 def _released(chunk: Chunk, values: list[str]) -> list[str | None]:
     chunk.refuse_nul(values)
-    return list(map({"": None}.get, values, values))
+    return list(map({"": None}.get, values, values, strict=True))

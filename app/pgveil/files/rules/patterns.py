@@ -124,7 +124,7 @@ def _json_entries(path: Path, text: str) -> Iterator[Entry]:
         ]
     except json.JSONDecodeError as error:
         raise fault(path, f"this is not JSON ({error.msg}). Mend it.", error.lineno) from None
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise fault(
             path,
             'JSON needs "itemsets", each with a list "items", or "rules", each with lists "if" '

@@ -45,7 +45,7 @@ class Contrast:
         cuts: Numbers,
         sizes: Integers,
         unseen: tuple[Integers, Integers, Integers] | tuple[int, int, int] = (0, 0, 0),
-    ) -> "Contrast":
+    ) -> Contrast:
         """How much oftener than by chance the holders are among the others. `cuts` is by basket.
 
         `unseen` counts the holders, the others and both in transactions that are not baskets.
@@ -56,7 +56,7 @@ class Contrast:
         values = (find(others, holders) >= 0) - shares[own]
         return cls(own, values, sizes, shares * (1 - shares), unseen=rest)
 
-    def within(self, low: Floats | float, high: Floats | float) -> "Contrast":
+    def within(self, low: Floats | float, high: Floats | float) -> Contrast:
         return replace(self, low=low, high=high)
 
     def sums(self, rows: Mask | bool = True) -> Floats:

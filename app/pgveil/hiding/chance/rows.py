@@ -24,7 +24,7 @@ class Split:
     rest: Itemset
 
     @classmethod
-    def of(cls, items: Itemset, item: int) -> "Split":
+    def of(cls, items: Itemset, item: int) -> Split:
         return cls(item, tuple(other for other in items if other != item))
 
 

@@ -47,6 +47,7 @@ class RowMarks:
                 _marks,
                 members.per_holder(np.bitwise_or, inputs.states),
                 members.per_holder(np.logical_or, members.protected),
+                strict=False,
             )
         )
         self.marks = [marks.copy() for marks in self.before]

@@ -86,7 +86,9 @@ def decision_of(working: WorkingCopy) -> Decision:
         deletions=int(np.count_nonzero(working.rows.deletions.gone)),
         in_source=in_source,
         supports=[current.support for current in release],
-        already_out=list(map(_taken_back, supports.occurrences_before, supports.occurrences)),
+        already_out=list(
+            map(_taken_back, supports.occurrences_before, supports.occurrences, strict=True)
+        ),
         excess=[current.excess() for current in supports.patterns[Scope.ALL_COPIES]],
         missed=[number for number, current in enumerate(release) if current.excess()],
         with_room=[number for number, current in enumerate(release) if current.has_room()],

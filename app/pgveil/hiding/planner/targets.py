@@ -25,7 +25,7 @@ class ChanceRandomness:
     shuffle_seed: int
 
     @classmethod
-    def of(cls, names: list[str], seed: bytes) -> "ChanceRandomness":
+    def of(cls, names: list[str], seed: bytes) -> ChanceRandomness:
         digest = hmac.digest(seed, json.dumps(sorted(names)).encode(), "sha256")
         uniform = int.from_bytes(digest[:6]) / 2**48
         normal = NormalDist()

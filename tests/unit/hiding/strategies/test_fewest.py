@@ -45,7 +45,7 @@ def least_weight(baskets, patterns, below, sensitivity):
         before, lightest = lightest, {}
         for (supports, so_far), (whole, added) in product(before.items(), ways):
             after = tuple(map(sum, zip(supports, whole, strict=True)))
-            if all(map(int.__lt__, after, below)):
+            if all(map(int.__lt__, after, below, strict=True)):
                 lightest[after] = min(so_far + added, lightest.get(after, math.inf))
     return min(lightest.values())
 
@@ -122,4 +122,6 @@ def test_as_few_published_rows_as_possible_are_retracted():
         units = {item: int(value > 0) for item, value in sensitivity.items()}
         assert len(decision.items) == least_weight(baskets, patterns, below, units), seed
         before = [support(pattern, baskets) for pattern in dict.fromkeys(patterns)]
-        assert list(map(int.__sub__, before, decision.already_out)) == decision.supports
+        assert (
+            list(map(int.__sub__, before, decision.already_out, strict=True)) == decision.supports
+        )

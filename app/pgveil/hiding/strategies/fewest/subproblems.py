@@ -68,7 +68,9 @@ def _choices(graph: VictimGraph, costs: Costs, transaction: int) -> list[Choice]
     patterns = graph.patterns[graph.broken_occurrences[starts[0] : starts[-1]]].tolist()
     breaks = (frozenset(patterns[a:b]) for a, b in pairwise((starts - starts[0]).tolist()))
     items, weights = graph.items[first:last].tolist(), costs.own[first:last].tolist()
-    return list(map(Choice, items, breaks, weights, map(costs.shared, range(first, last))))
+    return list(
+        map(Choice, items, breaks, weights, map(costs.shared, range(first, last)), strict=True)
+    )
 
 
 def _undominated(choices: list[Choice]) -> list[Choice]:

@@ -6,7 +6,7 @@ renaming a class that kernels take, delete this folder's `__pycache__`.
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numba.extending
@@ -14,8 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.mining.arrays import Positions
-
-F = TypeVar("F", bound=Callable[..., object])
 
 Rng = NDArray[np.uint64]
 """The state of a random number generator, in one 64-bit word."""
@@ -28,12 +26,12 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., object]](function: F) -> F:
     """A function that compiled code calls."""
     return cast(F, numba.extending.register_jitable(**_OPTIONS, forceinline=True)(function))
 
 
-def entry_point(function: F) -> F:
+def entry_point[F: Callable[..., object]](function: F) -> F:
     """A compiled function that Python calls. Its machine code is kept for the next run."""
     compiled = numba.njit(**_OPTIONS, nogil=True)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable

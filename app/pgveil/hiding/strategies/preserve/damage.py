@@ -43,7 +43,7 @@ class Damage(NamedTuple):
     new_levels: Indexes  # for each of the changed itemsets
 
     @classmethod
-    def none(cls, at_risk: AtRisk, levels: Indexes) -> "Damage":
+    def none(cls, at_risk: AtRisk, levels: Indexes) -> Damage:
         words = at_risk.item_bits.shape[1]
         return cls(
             levels,

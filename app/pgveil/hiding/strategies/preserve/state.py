@@ -25,7 +25,7 @@ class State(NamedTuple):
     weights: NDArray[np.float64]  # of deleting each row; the heaviest member's row is 1
 
     @classmethod
-    def empty(cls, graph: VictimGraph, weights: NDArray[np.float64]) -> "State":
+    def empty(cls, graph: VictimGraph, weights: NDArray[np.float64]) -> State:
         rows = len(graph.items)
         return cls(
             deleted=np.zeros(rows, np.bool_),
