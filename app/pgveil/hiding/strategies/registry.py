@@ -13,10 +13,12 @@ lazy from pgveil.hiding.strategies.preserve.search import preserve
 lazy from pgveil.hiding.strategies.scs import scs
 lazy from pgveil.hiding.victims import Victims
 
+type Solver = Callable[[Problem], Victims]
+
 
 @dataclass(frozen=True)
 class Strategy:
-    solve: Callable[[Problem], Victims]
+    solve: Solver
     needs_itemsets: bool = False  # it needs the frequent itemsets, and so `mining.min_support`
     no_worse_than_scs: bool = False
     gives_lower_bound: bool = False
