@@ -90,7 +90,10 @@ class LossCounter:
         itemsets, spare = self.itemsets, self.itemsets.supports - self.mining.min_support
         here = self._select(np.unique(transactions)).item_supports()
         most = np.minimum.reduceat(here[itemsets.items], itemsets.starts[:-1])
-        at_risk = itemsets.select((spare >= 0) & (most > spare))
+        is_deleted = self.mining.groups.members.select(np.unique(items)).item_supports() > 0
+        at_risk = itemsets.select(
+            (spare >= 0) & (most > spare) & (itemsets.count_of(is_deleted) > 0)
+        )
         left = at_risk.supports - self._losses(at_risk, transactions, items)
         return replace(at_risk, supports=left).select(left < self.mining.min_support)
 

@@ -103,6 +103,21 @@ def test_victims_beyond_the_strategys_spare_itemsets_at_the_threshold(seed, monk
     assert len(run.victims) < 1.05 * len(blind.victims) and companion_rank(run.release) > 10
 
 
+@pytest.mark.parametrize("seed", [0, 3])
+def test_rows_put_back_for_one_pattern_are_not_the_first_to_go_for_the_next(seed, monkeypatch):
+    """The first pair moves its victims from diapers to wipes, and no later sweep mends it."""
+    monkeypatch.setattr(blend, "SWEEPS", 1)
+    baskets, draw = shop_with_companions(seed, 8_000), random.Random(seed)
+    for number, basket in enumerate(baskets):
+        share = 0.35 if "diapers" in basket else 0.04 * (number >= 2_000)
+        if "beer" not in basket and draw.random() < share:
+            basket.add("wipes")
+    policy = make_policy([["diapers", "wipes"], SECRET], [Chance(), Chance()], {"beer": 0})
+    run = Run(baskets, policy, seed=seed)
+    assert {item for _, item in run.victims} == {"diapers", "wipes"}
+    assert deviation(run.release, "wipes", ["diapers"]) > -1.5
+
+
 def test_a_protected_item_keeps_its_rows():
     policy = make_policy([SECRET], [Chance()], {"diapers": 0})
     run = Run(shop_with_companions(0, 8_000), policy)

@@ -119,7 +119,7 @@ class Blender:
         """Rows gain worth while they hold an itemset that is only just lost."""
         rows, item = self.rows, split.item
         random = np.random.default_rng([self._randomness(pattern).shuffle_seed, item])
-        is_victim = rows.first[item] != KEPT
+        is_victim = rows.first[item] == pattern
         worth = random.uniform(1, 1.2, len(is_victim)) * np.where(is_victim, PUT_BACK, 1)
         trials = [self._solve(pattern, split, contrasts, worth)]
         while self._losses and len(trials) <= RESCUES and len(nearly := trials[-1].nearly_kept):
