@@ -118,6 +118,18 @@ def test_rows_put_back_for_one_pattern_are_not_the_first_to_go_for_the_next(seed
     assert deviation(run.release, "wipes", ["diapers"]) > -1.5
 
 
+def test_a_hole_that_another_pattern_leaves_is_filled_at_the_rare_items_cost():
+    """To fill it with rows of milk would take thousands."""
+    baskets, draw = shop(0, 8_000, lambda _: 0), random.Random(0)
+    for number, basket in enumerate(baskets):
+        shares = {"milk": 0.6, "tea": number % 40 == 0, "honey": 0.005 if number % 40 else 0.3}
+        basket.update(item for item, share in shares.items() if draw.random() < share)
+    run = Run(baskets, make_policy([["milk", "honey"], ["milk", "tea"]], [Chance(), 1], {"tea": 0}))
+    before, after = (deviation(one, "honey", ["milk"]) for one in (run.unblended, run.release))
+    assert before < -5 and after > -3
+    assert len(run.victims) < run.first.deletions + 100
+
+
 def test_a_protected_item_keeps_its_rows():
     policy = make_policy([SECRET], [Chance()], {"diapers": 0})
     run = Run(shop_with_companions(0, 8_000), policy)

@@ -78,12 +78,12 @@ class Blender:
     def run(self) -> None:
         changes = np.zeros(len(self.rows.first))  # the share of each item's rows changed so far
         seen: dict[int, Floats] = {}
-        for sweep in range(SWEEPS):
+        for _ in range(SWEEPS):
             for pattern in filter(self.is_hidden, self.splits):
                 items = list(self._items(pattern))
                 if pattern not in seen or (changes[items] - seen[pattern]).max() > NOTICED:
                     before = [self.rows.kept(item) for item in items]
-                    self._repair(pattern, may_switch=not sweep)
+                    self._repair(pattern)
                     for item, kept in zip(items, before, strict=True):
                         changes[item] += (kept != self.rows.kept(item)).sum() / max(len(kept), 1)
                     seen[pattern] = changes[items]
@@ -95,7 +95,7 @@ class Blender:
     def _items(self, pattern: int) -> tuple[int, ...]:
         return self._policy.patterns[pattern].items
 
-    def _repair(self, pattern: int, *, may_switch: bool) -> None:
+    def _repair(self, pattern: int) -> None:
         split, rows = self.splits[pattern], self.rows
         contrasts = self._contrasts(pattern, split)
         kept = rows.kept(split.item)
@@ -103,7 +103,7 @@ class Blender:
             return
         trials = [self._try(pattern, split, contrasts)]
         other = split.rest[0]
-        if may_switch and len(split.rest) == 1 and self._policy.sensitivities[other]:
+        if len(split.rest) == 1 and self._policy.sensitivities[other]:
             rows.update(
                 split.item,
                 np.where(rows.states[split.item] == pattern, KEPT, rows.states[split.item]),
