@@ -37,6 +37,11 @@ FROM (SELECT {s.key or r.key}, items, released, returned, night, texts
           LEFT JOIN {key_table} AS a ON {a.key = u.key}) AS r ON {r.key = s.key}) AS both_sides
 ORDER BY {key};
 
+-- name: first_lines
+-- Each with the number of its transaction.
+SELECT dense_rank() OVER (ORDER BY {l.key}){and_texts}
+FROM (SELECT * FROM {upcoming} AS u ORDER BY {key} LIMIT %(lines)s) AS l;
+
 -- name: without_waiting
 (SELECT {key}, item_id FROM {rows} AS t
  WHERE NOT EXISTS (SELECT 1 FROM {waiting} w WHERE {w.key = t.key} AND w.item_id = t.item_id));

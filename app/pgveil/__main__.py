@@ -1,3 +1,15 @@
-from pgveil.cli.main import main
+import signal
+import sys
 
-main()
+lazy from pgveil.cli import main as cli
+
+
+def main() -> None:
+    try:
+        cli.main()
+    except KeyboardInterrupt:  # while the command line was still being imported
+        sys.exit(128 + signal.SIGINT)
+
+
+if __name__ == "__main__":
+    main()

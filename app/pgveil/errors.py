@@ -50,8 +50,8 @@ class Hold:
 class HeldError(PgveilError):
     """The run published nothing. It goes ahead if it is repeated with `approve=error.approval`."""
 
-    def __init__(self, holds: Sequence[Hold], approval: str) -> None:
-        self.holds, self.approval = list(holds), approval
+    def __init__(self, holds: Sequence[Hold], approval: str, warnings: Sequence[str] = ()) -> None:
+        self.holds, self.approval, self.warnings = list(holds), approval, list(warnings)
         safe, named = (
             " ".join(["The run is held, and nothing was published.", *texts, self.advice])
             for texts in ([hold.text(names) for hold in holds] for names in (False, True))
@@ -62,5 +62,6 @@ class HeldError(PgveilError):
     def advice(self) -> str:
         return f"If that is as it should be, run the job with --approve {self.approval}."
 
-    def __reduce__(self) -> tuple[type[HeldError], tuple[list[Hold], str]]:
-        return type(self), (self.holds, self.approval)  # schedulers pickle a task's error
+    def __reduce__(self) -> tuple[type[HeldError], tuple[object, ...]]:
+        """Schedulers pickle a task's error."""
+        return type(self), (self.holds, self.approval, self.warnings)

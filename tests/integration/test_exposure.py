@@ -74,6 +74,21 @@ def test_a_count_stops_dead_on_the_second_night_as_planned(job, planned):
     assert nights["night 1 of 3"] == 149
 
 
+@pytest.mark.parametrize("column", ["line_no", "total", "quantity"])
+def test_a_line_number_or_a_total_exposes_the_pair(job, planned, column):
+    job.table(shoppers(1, range(300))).database.query("""
+        CREATE TABLE sold AS
+        SELECT *, row_number() OVER (PARTITION BY id ORDER BY item) AS line_no,
+               sum(quantity) OVER (PARTITION BY id) AS total
+        FROM (SELECT *, 1 + abs(hashtext(id || item)) % 9 AS quantity FROM lines) AS l
+    """)
+    job.set(source=LINES | {"table": "sold"}, release={"columns": sorted({"quantity", column})})
+    job.hide(SECRET, below="chance").run()
+    found = pgveil.audit(job.path).findings
+    assert found == planned[-1]
+    assert ("gaps" in searches(found)) == (column != "quantity")
+
+
 def test_a_part_of_the_key_links_returns_to_purchases(job):
     job.database.query("""
         CREATE TABLE lines AS

@@ -104,6 +104,16 @@ def test_a_new_column_or_reader_is_held_and_losing_one_is_not(job):
     assert job.set(release=release).held(approve=held.approval).approval != held.approval
 
 
+def test_a_held_run_gives_the_warnings_that_bear_on_approving_it(job):
+    job.table(shoppers(1, range(60))).hide(SECRET).run()
+    query = "SELECT *, row_number() OVER (PARTITION BY id ORDER BY item) AS line_no FROM lines"
+    job.set(source={"query": query, "transaction": "id", "item": "item"})
+    held = job.set(release={"columns": ["line_no"]}).command("run", "--approve", "0", "--json")
+    assert held.returncode == 5
+    for text in (held.stderr, held.stdout):
+        assert "would show where rows were deleted" in text and "not for these holds" in text
+
+
 @pytest.mark.parametrize(("size", "expected"), [(5, ["source"]), (900, ["source", "shrinks"])])
 def test_two_job_files_with_one_name_do_not_overwrite_each_other(tmp_path, job, size, expected):
     job.table(shoppers(1, range(size))).hide(SECRET).run()

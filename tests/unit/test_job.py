@@ -53,7 +53,7 @@ def test_a_job_saved_by_notepad(read):
         (PAIR, "hide.below is required"),
         (f"below = 0.05\n{PAIR}", r'"5%" or "0.05%"'),
         (f"below = 0\n{PAIR}", "at least 1"),
-        (f"below = true\n{PAIR}", "must be a count"),
+        (f"below = true\n{PAIR}", 'must be "chance", a count'),
         (f'below = "101%"\n{PAIR}', "at most 100%"),
         (f"belwo = 1\n{PAIR}", 'unknown key hide.belwo. Did you mean "below"'),
         (f"below = 1\nmin_support = 2\n{PAIR}", r"belongs in \[mining\]"),

@@ -9,8 +9,10 @@ from pgveil.mining.baskets import Baskets
 
 @dataclass(frozen=True)
 class Details:
-    """Each part has an entry for every basket. Baskets are in the order of their keys."""
+    """Each array has an entry for every basket. Baskets are in the order of their keys."""
 
     columns: Mapping[str, Sequence[str | None]] = field(default_factory=dict)  # one value each
     nights: Numbers | None = None  # when it was first published: a later night is a higher number
     returns: Baskets | None = None  # the rows that have only negative quantities
+    # The columns that show where a line is missing, and how.
+    revealing: Mapping[str, str] = field(default_factory=dict)

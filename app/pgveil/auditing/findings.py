@@ -10,7 +10,16 @@ LISTED_RULES = 1_000
 LISTED_CUTS = 200
 
 Search = Literal[
-    "hole", "pile-up", "cut", "night", "companions", "members", "customer", "stop", "returns"
+    "hole",
+    "pile-up",
+    "cut",
+    "night",
+    "companions",
+    "members",
+    "customer",
+    "stop",
+    "returns",
+    "gaps",
 ]
 Verdict = Literal["failed", "exposed", "hidden"]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgveil.auditing import advice
 from pgveil.auditing.companions import Companions
 from pgveil.auditing.customers import Customers
 from pgveil.auditing.cuts import CutSearch, Tally, nights_together
@@ -41,7 +42,7 @@ class Searches:
         intact: Mask,
         members: MemberSearch | None = None,
     ) -> None:
-        self._members = members
+        self._members, self._revealing = members, details.revealing
         visible = np.flatnonzero(release.is_visible)
         baskets = release.visible()
         self._patterns, self._intact = patterns, intact
@@ -56,10 +57,10 @@ class Searches:
 
     def search(self, items: tuple[int, ...], *, is_chance: bool, is_ranked: bool) -> Found:
         """`is_ranked` says that the scan for holes has judged its support in the whole release."""
-        returns = _first(self._missing_purchases(items))
+        missing = _first(self._missing_purchases(items)) + _first(self._gaps(items))
         if len(items) == 1:
             stops = () if self._intact[items[0]] else _first(self._stops(items, None, is_chance))
-            return Found(stops + returns)
+            return Found(stops + missing)
         cuts = min(
             (self._cut(split, is_ranked) for split in self._holders.splits(items)),
             key=lambda search: (search.beyond_noise, self._distance_from_chance(search.split)),
@@ -72,7 +73,7 @@ class Searches:
             signs += _first([self._members.sign(split, self._patterns, is_chance)])
         tries = self._patterns * len(self._customers)
         signs += _first(customers.sign(split, tries) for customers in self._customers)
-        signs += _first(self._stops(items, split, is_chance)) + returns
+        signs += _first(self._stops(items, split, is_chance)) + missing
         return Found(signs, cuts.cuts, standing.rank if standing else None)
 
     def _cut(self, split: Split, is_ranked: bool) -> CutSearch:
@@ -99,6 +100,16 @@ class Searches:
         tries = self._patterns * len(items) * len(self._returns)
         for item in (item for item in items if not self._intact[item]):
             yield from (one.sign(self._holders.side((item,)), tries) for one in self._returns)
+
+    def _gaps(self, items: tuple[int, ...]) -> Iterator[Sign]:
+        if self._intact[list(items)].all():
+            return
+        for column, reason in self._revealing.items():
+            sentence = (
+                f'A partner reads the column "{column}": {reason}. What is left in those '
+                "transactions points at the pattern."
+            )
+            yield Sign("gaps", sentence, advice.on_column(column))
 
 
 def _first(signs: Iterable[Sign | None]) -> tuple[Sign, ...]:

@@ -12,7 +12,7 @@ from types import FrameType
 
 import typer
 
-from pgveil.cli.terminal import note, note_holds, print_json
+from pgveil.cli.terminal import note, note_holds, print_json, warn
 from pgveil.errors import AlreadyRunningError, GuaranteeError, HeldError, InputError, PgveilError
 
 EXIT_CODES: dict[type[BaseException], int] = {
@@ -42,6 +42,7 @@ def reported(as_json: bool, names: bool = True) -> Iterator[None]:
     except (Exception, KeyboardInterrupt) as error:
         code = _exit_code(error)
         if isinstance(error, HeldError):
+            warn(error.warnings)
             note_holds(error.holds, names or sys.stderr.isatty())
             note(f"Error: The run is held, and nothing was published. {error.advice}")
         else:
@@ -58,6 +59,7 @@ def _as_json(error: BaseException, code: int, names: bool) -> dict[str, object]:
     if isinstance(error, HeldError):
         holds = [hold.as_json(names) for hold in error.holds]
         found |= {"outcome": "held", "holds": holds, "approval": error.approval}
+        found["warnings"] = error.warnings
     return found
 
 

@@ -50,7 +50,7 @@ def init(
         if as_json:
             print_json(written)
         else:
-            _show(written)
+            _show(written, has_database=database is not None)
 
 
 def _choose(question: str, readings: Sequence[str]) -> int | None:
@@ -63,7 +63,7 @@ def _choose(question: str, readings: Sequence[str]) -> int | None:
     return numbers.get(sys.stdin.readline().strip())
 
 
-def _show(written: Initialized) -> None:
+def _show(written: Initialized, *, has_database: bool) -> None:
     seen = written.preview
     if written.database:
         say(f"Database: {written.database}")
@@ -76,6 +76,8 @@ def _show(written: Initialized) -> None:
     table(["Commonest items", "Transactions"], [(one.item, one.support) for one in seen.commonest])
     say()
     say(f"Wrote {written.file}. If this reading is right, try: pgveil mine {written.file}")
+    if has_database:
+        say("Give it the same --database, or set `database` in the job file.")
 
 
 def _some(items: Sequence[str]) -> str:

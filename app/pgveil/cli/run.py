@@ -10,7 +10,7 @@ import pgveil
 from pgveil.cli import summaries
 from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Job, Json, LogSql
-from pgveil.cli.terminal import ask, can_ask, note, note_holds, progress
+from pgveil.cli.terminal import ask, can_ask, note, note_holds, progress, warn
 from pgveil.errors import HeldError
 from pgveil.summary import Summary
 
@@ -51,9 +51,11 @@ def run(
         except HeldError as held:
             if not can_ask():
                 raise
+            warn(held.warnings)
             note_holds(held.holds, names=True)
             if not ask("Publish all the same?"):
-                held.holds = held.holds if as_json else []  # they have just been shown
+                if not as_json:  # they have just been shown
+                    held.holds, held.warnings = [], []
                 raise
             summary = attempt(held.approval)
         summaries.show(summary, as_json, show_names or sys.stdout.isatty())

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from pgveil.cli.terminal import itemset, percent, print_json, say, table, warn
+from pgveil.suggest import counted
 from pgveil.summary import PartnerEffect, PatternEffect, Summary
 
 _LOST_SHOWN = 10
@@ -128,4 +129,5 @@ def _figures(summary: Summary) -> None:
         return
     whole = PartnerEffect(summary.job, summary.view, None, summary.inserted, summary.removed)
     for one in summary.partners or [whole]:
-        say(f"Published {one.view}: {one.inserted:,} rows added, {one.removed:,} removed.")
+        added = counted(one.inserted, "row")
+        say(f"Published {one.view}: {added} added, {one.removed:,} removed.")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,12 @@ from pgveil.dataset.baskets import fetch_columns
 from pgveil.dataset.cuts import cut_columns, survey_columns
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.items import Items
+from pgveil.guarantees.revealing_columns import find_revealing_columns
 from pgveil.mining.arrays import Numbers, joined
 from pgveil.mining.baskets import BasketBuilder, Baskets
 
 _QUANTITY = re.compile(r"quant|qty|units|pieces|menge|anzahl|cantidad|aantal", re.IGNORECASE)
+_SAMPLE = 20_000  # lines
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,17 @@ def read_audit_inputs(
     gatherer = _Gatherer(items, list(constant))
     for columns in fetch_columns(dataset, "audit.transactions", **fields):
         gatherer.add(columns)
-    return gatherer.inputs()
+    inputs = gatherer.inputs()
+    revealing = _revealing_columns(dataset, rows, inputs) if dataset.shape.columns else {}
+    return replace(inputs, details=replace(inputs.details, revealing=revealing))
+
+
+def _revealing_columns(dataset: Dataset, rows: Composable, inputs: AuditInputs) -> dict[str, str]:
+    """Judged by the transactions that have lost no row."""
+    lines = dataset.execute("audit.first_lines", {"lines": _SAMPLE}, upcoming=rows).fetchall()
+    is_whole = (inputs.source.sizes == inputs.release.sizes)[inputs.release.is_visible]
+    whole = [line for line in lines if is_whole[line[0] - 1]]
+    return dict(find_revealing_columns([column.name for column in dataset.shape.columns], whole))
 
 
 def _survey(dataset: Dataset, rows: Composable) -> tuple[dict[str, Identifier], list[Identifier]]:

@@ -41,6 +41,7 @@ _EXPECTED = {
     "string_type": "must be text in quotes",
     "path_type": "must be text in quotes",
 }
+_NO_JOB_FILE = "Correct that line. If it is your data, `pgveil init` writes a job file for it."
 
 
 def read_job(path: Path, **hide: str | None) -> model.Job:
@@ -92,7 +93,8 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+        advice = "Correct that line." if path.suffix == ".toml" else _NO_JOB_FILE
+        raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
     except InvalidOperation:
         raise InputError(
             f"{path}: a number is over the limit of {limits.DIGITS} digits. Correct its exponent."

@@ -28,7 +28,7 @@ def parse_percentage(value: object) -> Fraction:
     return share
 
 
-def parse_threshold(value: object) -> Threshold:
+def parse_threshold(value: object, other: str = "") -> Threshold:
     text = str(value).strip()
     if text.endswith("%"):
         return Share(parse_percentage(text))
@@ -38,11 +38,11 @@ def parse_threshold(value: object) -> Threshold:
         return Count(int(text))
     if re.fullmatch(r"[0-9]*\.[0-9]+", text) and exact(number := Decimal(text)):
         raise ValueError(f"is ambiguous as {text}: write {_spellings(number)}")
-    raise ValueError('must be a count such as 40 or a percentage such as "0.1%"')
+    raise ValueError(f'must be {other}a count such as 40 or a percentage such as "0.1%"')
 
 
 def parse_below(value: object) -> Threshold | Chance:
-    return Chance() if value == "chance" else parse_threshold(value)
+    return Chance() if value == "chance" else parse_threshold(value, '"chance", ')
 
 
 def option[T](name: str, value: object, parse: Callable[[object], T]) -> T | None:

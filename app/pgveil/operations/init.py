@@ -54,6 +54,10 @@ min_support = "1%"  # the patterns worth keeping
 [release]
 # grant = ["supplier_ro"]
 {columns}"""
+_COLUMNS = """\
+# Only those listed are released. A line number or an order total would show the deletions.
+# columns = {}
+"""
 
 
 @dataclass(frozen=True)
@@ -177,7 +181,7 @@ def source_lines(keys: dict[str, Any]) -> list[str]:
 def _write(
     path: Path, name: str, source: dict[str, object], layout: str, others: Sequence[str]
 ) -> None:
-    columns = f"# columns = {_toml(others)}  # only those listed are released\n" if others else ""
+    columns = _COLUMNS.format(_toml(others)) if others else ""
     lines = "\n".join(source_lines(source))
     try:
         with open(path, "x", encoding="utf-8", opener=_private) as file:

@@ -165,7 +165,8 @@ def _publish(
     decision = planning.decide(summary.strategy)
     codes = planning.adopt(decision, summary)
     if codes and str(approve).strip().lower() not in codes:
-        raise HeldError(summary.holds, codes[0])
+        unfit = ["The approval code that was given is not for these holds."] * bool(approve)
+        raise HeldError(summary.holds, codes[0], summary.warnings + unfit)
     if previous is None:
         summary.warnings.insert(0, _new_ledger(summary.database, review.last))
     with clock.phase("delete"):
