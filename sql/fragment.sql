@@ -41,15 +41,16 @@ hashtextextended({line_text} COLLATE "C", 0);
 hashtextextended(ROW({key}, sum({fragment.line_hash}))::text, 0) AS digest,
 min(position) AS position, count(*) AS lines;
 
+-- name: rests_on
+-- Each view with the relations that it reads, and each parent table with its children.
+(SELECT ev_class AS upper, refobjid AS lower
+ FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
+ WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass AND refobjid <> ev_class
+ UNION SELECT inhparent, inhrelid FROM pg_inherits);
+
 -- name: lineage
 -- "source" is whatever the load has read, functions' tables included, and all that those rest on.
-RECURSIVE rests_on (upper, lower) AS (
-    SELECT ev_class, refobjid
-    FROM pg_rewrite w JOIN pg_depend d ON d.objid = w.oid
-    WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
-      AND refobjid <> ev_class
-    UNION SELECT inhparent, inhrelid FROM pg_inherits
-), source (oid) AS (
+RECURSIVE rests_on AS {fragment.rests_on}, source (oid) AS (
     SELECT relation FROM pg_locks JOIN pg_class c ON c.oid = relation
     WHERE pid = pg_backend_pid() AND relpersistence <> 't' AND NOT relisshared
       AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema', 'pgveil')

@@ -21,6 +21,7 @@ SHARDS = """
     FROM pg_dist_shard JOIN pg_class c ON c.oid = logicalrelid,
          shard_name(logicalrelid, shardid) AS name
     WHERE to_regclass(name) IS NOT NULL"""
+LOCAL = "SET citus.enable_ddl_propagation = off; SET citus.enable_manual_changes_to_shards = on"
 SMALL = {"items", "files", "restrictive", "itemsets", "recounts", "departed", "nights", "marker"}
 
 
@@ -141,6 +142,14 @@ def test_a_run_that_loses_a_worker_publishes_nothing(shop, phase, is_first):
         ("GRANT SELECT ON {ledger} TO {role}", r"can read or change pgveil.job_1_ledger_\d+"),
         ("GRANT SELECT ON {release} TO {role}", r"can read or change pgveil.job_1_release_\d+"),
         ("GRANT SELECT (item) ON {lines} TO {role}", r"can read or change public.lines_\d+"),
+        (
+            "CREATE VIEW a AS TABLE {lines}; CREATE VIEW b AS TABLE a; GRANT SELECT ON b TO {role}",
+            "can read or change public.b",
+        ),
+        (
+            "CREATE MATERIALIZED VIEW kept AS TABLE lines; GRANT SELECT ON kept TO PUBLIC",
+            "can read or change public.kept",
+        ),
         ("GRANT pg_read_all_data TO {role}", "has the powers of pg_read_all_data"),
         (
             "ALTER DEFAULT PRIVILEGES FOR ROLE {owner} GRANT SELECT ON TABLES TO {role}",
@@ -154,10 +163,30 @@ def test_the_reader_check_covers_the_workers(shop, grant, message):
     shards = execute(worker, SHARDS)
     names = {re.sub(r".*job_1_|_\d+$", "", name): name for name, _ in shards}
     statement = grant.format(role=role, owner=shop.database.owner, **names)
-    local = "SET citus.enable_ddl_propagation = off; SET citus.enable_manual_changes_to_shards = on"
-    execute(worker, f"{local}; {statement}")
+    execute(worker, f"{LOCAL}; {statement}")
     with pytest.raises(GuaranteeError, match=message):
         shop.run()
+
+
+def test_a_privilege_that_a_worker_has_lost_is_granted_again(shop):
+    role, worker = shop.database.role(), shop.database.workers[1]
+    shop.set(release={"grant": [role.name]}).run()
+    shards = ",".join(name for name, _ in execute(worker, SHARDS) if "release" in name)
+    execute(worker, f"{LOCAL}; REVOKE SELECT ON {shards} FROM {role.name}")
+    shop.run()
+    assert shop.rows(role.url) == shop.rows() != []
+
+
+def test_a_job_is_resharded_with_its_source(shop):
+    role = shop.database.role()
+    shop.set(release={"grant": [role.name]}).run()
+    shop.database.query("""
+        SET citus.enable_unsafe_triggers = on;
+        SELECT alter_distributed_table('lines', shard_count => 4, cascade_to_colocated => true)""")
+    shop.table(baskets := shoppers(1, range(80))).run()
+    assert shop.release() == {key: items - {"diapers"} for key, items in baskets.items()}
+    assert shop.rows(role.url) == shop.rows()
+    assert len({group for _, is_hashed, group, _ in shop.database.query(PLACES) if is_hashed}) == 1
 
 
 def test_a_reader_who_is_removed_loses_the_table_too(shop):

@@ -50,7 +50,8 @@ def explain(error: psycopg.Error) -> PgveilError:
     if isinstance(error, errors.InsufficientPrivilege):
         return DatabaseError(
             f"The database refused: {said}. The job's role needs CREATE on the database (or to "
-            "own the schemas pgveil and released) and SELECT on the source. Ask a DBA to GRANT it."
+            "own the schemas pgveil and released) and SELECT on the source. Ask a DBA to GRANT it, "
+            "on a Citus cluster also on each worker."
         )
     if isinstance(error, errors.DependentObjectsStillExist):
         dependents = "; ".join((error.diag.message_detail or "").splitlines())

@@ -21,10 +21,12 @@ def follow_views(dataset: Dataset) -> None:
 
 
 def _open_to(dataset: Dataset, readers: set[str]) -> None:
-    table = {"table": dataset.field("release").as_string(), "columns": len(dataset.shape.stored)}
-    has_all = dict(dataset.execute("shards.grantees", table).fetchall())
-    for role in has_all.keys() - readers:
+    table = {"table": dataset.field("release").as_string()}
+    grantees = set(dataset.column("shards.grantees", table))
+    for role in grantees - readers:
         dataset.execute("shards.revoke", role=Identifier(role))
-    for role in (role for role in readers if not has_all.get(role)):
+    for role in readers - grantees:
         dataset.execute("catalogue.lock_schemas")
+        dataset.execute("shards.grant_schema", role=Identifier(role))
+    for role in readers:  # a column may be new, or a worker may have lost the privilege
         dataset.execute("shards.grant", role=Identifier(role))
