@@ -32,6 +32,10 @@ def commands(bench: Bench, baskets: Path) -> None:
         "`plan` with `scs`, losses counted": (["plan", job], {"start_over": True}),
         "`plan` with `preserve`": (["plan", job], {"start_over": True, "strategy": "preserve"}),
         "`plan` with `fewest`": (["plan", job], {"start_over": True, "strategy": "fewest"}),
+        '`plan` with `scs` and `"chance"`': (
+            ["plan", job],
+            {"start_over": True, "below": "chance"},
+        ),
     }
 
     def row(name: str, arguments: list[object], options: dict[str, object]) -> tuple[object, ...]:
