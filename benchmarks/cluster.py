@@ -15,7 +15,7 @@ from nightly import NIGHT, ChangedTable
 from quest import draw_patterns
 
 HEADER = "Run", "Deletions", "Seconds", "Node", "MB stored", "Rows written", "Read", "Sent"
-# A worker sends rows to the coordinator, and the coordinator to the client.
+# A worker sends rows to the coordinator. The coordinator packs many into each that the client gets.
 WORK = r"""
     SELECT pg_database_size(datid) / 1000000, tup_inserted + tup_updated + tup_deleted,
            tup_returned,
