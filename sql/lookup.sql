@@ -151,9 +151,9 @@ SET LOCAL enable_hashagg = off;
 CREATE UNLOGGED TABLE {tmp.counted} AS SELECT * FROM {baskets} AS b;
 RESET enable_hashagg;
 SET LOCAL enable_nestloop = off;
-SELECT i.items, count(*)
-FROM (SELECT items, unnest(items) AS anchor, generate_series(1, cardinality(items)) AS place
-      FROM {tmp.counted}) b
+SELECT i.items, sum(alike)::bigint
+FROM (SELECT *, unnest(items) AS anchor, generate_series(1, cardinality(items)) AS place
+      FROM (SELECT items, count(*) AS alike FROM {tmp.counted} GROUP BY items) AS merged) b
 JOIN {itemsets} i USING (anchor)
 WHERE b.items @> i.items AND place = array_position(b.items, i.anchor)
 GROUP BY i.items

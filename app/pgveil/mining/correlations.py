@@ -63,9 +63,13 @@ class Correlations:
 
     def fit(self, holders: Integers, without: Integers) -> Fit:
         """Regress being among the holders on all items but some."""
-        share, own = len(holders) / self._total, self.places[without]
+        return self.fit_counts(len(holders), self._baskets.select(holders).item_supports(), without)
+
+    def fit_counts(self, holders: int, supports: Integers, without: Integers) -> Fit:
+        """The same, from the number of holders and each item's support among them."""
+        share, own = holders / self._total, self.places[without]
         own = own[own >= 0]
-        together = self._baskets.select(holders).item_supports()[self.items] / self._total
+        together = supports[self.items] / self._total
         outward = (together - share * self._shares) / spread(self._shares)
         outward[own] = 0
         slopes = self.precision @ outward

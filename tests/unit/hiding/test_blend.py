@@ -118,8 +118,11 @@ def test_rows_put_back_for_one_pattern_are_not_the_first_to_go_for_the_next(seed
     assert deviation(run.release, "wipes", ["diapers"]) > -1.5
 
 
-def test_a_hole_that_another_pattern_leaves_is_filled_at_the_rare_items_cost():
-    """To fill it with rows of milk would take thousands."""
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_hole_that_another_pattern_leaves_is_filled_at_the_rare_items_cost(monkeypatch, is_first):
+    """To fill it with rows of milk would take thousands, in whichever sweep it shows."""
+    repair = blend.Blender._repair
+    monkeypatch.setattr(blend.Blender, "_repair", lambda *a, **_: repair(*a, is_first=is_first))
     baskets, draw = shop(0, 8_000, lambda _: 0), random.Random(0)
     for number, basket in enumerate(baskets):
         shares = {"milk": 0.6, "tea": number % 40 == 0, "honey": 0.005 if number % 40 else 0.3}

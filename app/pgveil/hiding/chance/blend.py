@@ -25,6 +25,8 @@ from pgveil.policy import Chance
 
 SWEEPS = 4  # over all patterns, since one's victims move the sums of those that share its items
 NOTICED = 0.005  # the share of an item's rows that must change for a second look at its patterns
+# After the first sweep, a pair's other item is tried if a repair takes this share of its rows.
+SWITCH = 0.1
 ROUNDS = 4  # of one program, since the noise that its limits allow depends on the rows that stay
 PUT_BACK = 0.1  # the worth of a row that the strategy chose, against 1 to 1.2 for any other
 # To keep itemsets that the program's rows would lose:
@@ -78,12 +80,12 @@ class Blender:
     def run(self) -> None:
         changes = np.zeros(len(self.rows.first))  # the share of each item's rows changed so far
         seen: dict[int, Floats] = {}
-        for _ in range(SWEEPS):
+        for sweep in range(SWEEPS):
             for pattern in filter(self.is_hidden, self.splits):
                 items = list(self._items(pattern))
                 if pattern not in seen or (changes[items] - seen[pattern]).max() > NOTICED:
                     before = [self.rows.kept(item) for item in items]
-                    self._repair(pattern)
+                    self._repair(pattern, is_first=not sweep)
                     for item, kept in zip(items, before, strict=True):
                         changes[item] += (kept != self.rows.kept(item)).sum() / max(len(kept), 1)
                     seen[pattern] = changes[items]
@@ -95,7 +97,7 @@ class Blender:
     def _items(self, pattern: int) -> tuple[int, ...]:
         return self._policy.patterns[pattern].items
 
-    def _repair(self, pattern: int) -> None:
+    def _repair(self, pattern: int, *, is_first: bool) -> None:
         split, rows = self.splits[pattern], self.rows
         contrasts = self._contrasts(pattern, split)
         kept = rows.kept(split.item)
@@ -103,7 +105,9 @@ class Blender:
             return
         trials = [self._try(pattern, split, contrasts)]
         other = split.rest[0]
-        if len(split.rest) == 1 and self._policy.sensitivities[other]:
+        added = np.count_nonzero(kept) - np.count_nonzero(trials[0].states[split.item] == KEPT)
+        may_switch = is_first or added > SWITCH * len(rows.holders[other])
+        if may_switch and len(split.rest) == 1 and self._policy.sensitivities[other]:
             rows.update(
                 split.item,
                 np.where(rows.states[split.item] == pattern, KEPT, rows.states[split.item]),

@@ -1,5 +1,6 @@
 """The limits that keep a pattern from standing out by its companions, or from leaving a hole."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -33,9 +34,10 @@ class CompanionLimits:
         self, split: Split, lasting: np.random.Generator, nightly: np.random.Generator
     ) -> list[Contrast]:
         low, found = min(self.quantile(lasting.uniform(*QUANTILES)), -1.0), []
-        for others in self._common(split):
-            partial, fit = self._partial(split.item, others)
-            found += [partial.within(low, np.inf), *self._no_holes(split.item, fit, nightly)]
+        now = self._baskets.select(self._rows.holders[split.item])
+        then = self._inputs.source.select(self._rows.in_source[split.item])
+        for partial, fit in self._partials(split, now):
+            found += [partial.within(low, np.inf), *self._no_holes(now, then, fit, nightly)]
             if self._inputs.unsampled:
                 found.append(self._tonight(partial, split.item, low, self._inputs.unsampled))
         if len(split.rest) > 1:
@@ -44,7 +46,8 @@ class CompanionLimits:
 
     def partial_correlations(self, split: Split) -> list[Contrast]:
         """The item's with each other item of the pattern and with all of them, without limits."""
-        return [self._partial(split.item, others)[0] for others in self._common(split)]
+        now = self._baskets.select(self._rows.holders[split.item])
+        return [partial for partial, _ in self._partials(split, now)]
 
     def is_outdated(self) -> bool:
         """Whether an item that predicts another pattern's has since lost or regained many rows."""
@@ -72,16 +75,23 @@ class CompanionLimits:
         sides = dict.fromkeys([*((one,) for one in split.rest), split.rest])
         return [side for side in sides if len(self._rows.showing(side)) >= MIN_SUPPORT]
 
-    def _partial(self, item: int, side: Itemset) -> tuple[Contrast, Fit]:
-        """The contrast, and the regression that predicts the other side."""
-        rows, own = self._rows, self._inputs.items[[item, *side]]
-        holders, others = rows.holders[item], rows.showing(side)
-        fit, own_fit = (self._correlations.fit(t, own) for t in (others, rows.showing((item,))))
-        self._relied_on.update(np.flatnonzero(np.abs(fit.weights) > PREDICTS).tolist())
-        plain = Contrast.between(holders, others, self._one_cut, self._size)
-        residuals = (plain.values > 0) - fit.predict(self._baskets.select(holders))
-        unexplained = (1 - fit.explained) * (1 - own_fit.explained)
-        return replace(plain, values=residuals, variances=plain.variances * unexplained), fit
+    def _partials(self, split: Split, now: Baskets) -> Iterator[tuple[Contrast, Fit]]:
+        """For each other side, the contrast and the regression that predicts the side.
+
+        `now` are the baskets of the item's rows.
+        """
+        rows, holders = self._rows, self._rows.holders[split.item]
+        showing = now.select(np.flatnonzero(rows.kept(split.item)))
+        with_item = len(showing), showing.item_supports()
+        for side in self._common(split):
+            own, others = self._inputs.items[[split.item, *side]], rows.showing(side)
+            fit = self._correlations.fit(others, own)
+            own_fit = self._correlations.fit_counts(*with_item, own)
+            self._relied_on.update(np.flatnonzero(np.abs(fit.weights) > PREDICTS).tolist())
+            plain = Contrast.between(holders, others, self._one_cut, self._size)
+            residuals = (plain.values > 0) - fit.predict(now)
+            unexplained = (1 - fit.explained) * (1 - own_fit.explained)
+            yield replace(plain, values=residuals, variances=plain.variances * unexplained), fit
 
     def _tonight(self, partial: Contrast, item: int, low: float, unsampled: Unsampled) -> Contrast:
         """What each sample allows would add up, so a night gets a share of what the whole does."""
@@ -90,13 +100,13 @@ class CompanionLimits:
         tonight = replace(partial, values=values, variances=partial.variances * count / len(is_new))
         return tonight.within(low * np.sqrt(count / unsampled.transactions) / 2, np.inf)
 
-    def _no_holes(self, item: int, fit: Fit, random: np.random.Generator) -> list[Contrast]:
+    def _no_holes(
+        self, now: Baskets, then: Baskets, fit: Fit, random: np.random.Generator
+    ) -> list[Contrast]:
         """With the items that predict most, the item stays near chance or as in the source."""
         closeness = fit.weights * np.sqrt(self._supports)
         closest = np.argsort(-closeness, kind="stable")[:COMPANIONS]
         closest = closest[closeness[closest] > 0]
-        now = self._baskets.select(self._rows.holders[item])
-        then = self._inputs.source.select(self._rows.in_source[item])
         found = []
         for companion, rows, source_rows in zip(
             closest, now.holders(closest), then.holders(closest), strict=True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgveil.mining.arrays import Integers, Mask, Numbers, find
+from pgveil.mining.arrays import Integers, Mask, Numbers
 from pgveil.mining.cuts import Floats
 
 # These are in standard deviations. Limits are drawn at random, since equal figures would stand out.
@@ -53,7 +53,9 @@ class Contrast:
         ones, rests, both = unseen
         shares = (np.bincount(cuts[others], minlength=len(sizes)) + rests) / np.maximum(sizes, 1)
         own, rest = cuts[holders], Unseen(ones, both - ones * shares, ones * shares)
-        values = (find(others, holders) >= 0) - shares[own]
+        is_other = np.zeros(len(cuts), np.bool_)
+        is_other[others] = True
+        values = is_other[holders] - shares[own]
         return cls(own, values, sizes, shares * (1 - shares), unseen=rest)
 
     def within(self, low: Floats | float, high: Floats | float) -> Contrast:
@@ -87,7 +89,9 @@ class Contrast:
         noise, settled = self.noise(kept), self.sums(kept & ~free) + self.unseen.sums
         if self.most is not None:
             return np.full(1, -np.inf), self.most - settled
-        neutral = self.noise(kept & free, alone=True) * np.minimum(self.high, 0)
+        neutral = np.minimum(self.high, 0)
+        if neutral.any():
+            neutral = neutral * self.noise(kept & free, alone=True)
         upper = np.maximum(self.high * noise - settled, neutral)
         return np.minimum(self.low * noise - settled, np.minimum(upper, 0)), upper
 
@@ -103,5 +107,6 @@ class Contrast:
     def _by_cut(self, values: Floats | Mask) -> Floats:
         """Most contrasts have one cut, for which a plain sum is many times quicker."""
         if len(self.sizes) == 1:
-            return np.array([values.sum()], np.float64)
+            total = np.count_nonzero(values) if values.dtype == np.bool_ else values.sum()
+            return np.array([total], np.float64)
         return np.bincount(self.cuts, values, len(self.sizes)).astype(np.float64)
