@@ -60,7 +60,7 @@ SELECT EXISTS (SELECT FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
 
 -- name: estimate_rows
 SELECT coalesce(sum(result::real) FILTER (WHERE success), 0)
-FROM run_command_on_shards(%(name)s::regclass, 'SELECT reltuples FROM pg_class WHERE oid = %%L::regclass');
+FROM run_command_on_shards(%(name)s::regclass, 'SELECT reltuples FROM pg_class WHERE oid = %L::regclass');
 
 -- name: distribute
 SELECT create_distributed_table(%(table)s::regclass, %(column)s, colocate_with => %(beside)s);
@@ -94,4 +94,4 @@ CREATE UNLOGGED TABLE {marker} AS SELECT true AS is_loaded;
 
 -- name: is_marked
 SELECT bool_and(success AND result = '1')
-FROM run_command_on_placements(%(table)s::regclass, 'SELECT count(*) FROM %%s');
+FROM run_command_on_placements(%(table)s::regclass, 'SELECT count(*) FROM %s');

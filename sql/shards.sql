@@ -17,8 +17,8 @@ REVOKE ALL ON {release} FROM {role};
 
 -- name: on_workers
 -- The first value that a query gives on each.
-SELECT format('%%s:%%s', nodename, nodeport), success, result
-FROM run_command_on_workers(format('SELECT pgveil.first_value(%%L)', %(query)s::text), false)
+SELECT format('%s:%s', nodename, nodeport), success, result
+FROM run_command_on_workers(format('SELECT pgveil.first_value(%L)', %(query)s::text), false)
 ORDER BY 1;
 
 -- name: readable

@@ -1,7 +1,7 @@
 -- The view that readers query.
 
 -- name: name
-SELECT format('released.%%I', %(name)s::text);
+SELECT format('released.%I', %(name)s::text);
 
 -- name: definition
 -- Empty for a relation that is not a view. Without the spacing and the qualifiers, which vary with

@@ -1,20 +1,21 @@
 """The named statements in sql/, and the one way to run them. sql/README.md lists their fields."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from psycopg import Connection, Copy, Cursor
-from psycopg.sql import SQL, Composable, Composed
+from psycopg.sql import SQL, Composable, Composed, Placeholder
 
 from pgveil.database.sql_log import logged, redacted
 
 Parameters = Mapping[str, Any]
 
 FIELD = re.compile(r"\{([^{}]+)\}")
+_BOUND = re.compile(r"%\((\w+)\)s")
 
 
 @cache
@@ -57,7 +58,7 @@ class Statements:
         # Binary mode uses the extended protocol, where a query cannot be two statements.
         cursor = self.connection.cursor(binary=True)
         with self._logged(name, text, arguments) as statement:
-            return cursor.execute(statement, parameters)
+            return cursor.execute(b"".join(self._escaped(statement)), parameters or {})
 
     def row(
         self, name: str, parameters: Parameters | None = None, /, **arguments: Composable
@@ -104,8 +105,16 @@ class Statements:
                 return self.compose(name, **arguments)
             return arguments[name] if name in arguments else self.field(name)
 
-        parts = enumerate(FIELD.split(text))
-        return Composed([value(part) if place % 2 else SQL(part) for place, part in parts])
+        return _split(FIELD, text, value, lambda rest: _split(_BOUND, rest, Placeholder, SQL))
+
+    def _escaped(self, part: Composable) -> Iterator[bytes]:
+        """psycopg looks for placeholders in names and literals too, so each % there is doubled."""
+        if isinstance(part, Composed):
+            for inner in part:
+                yield from self._escaped(inner)
+        else:
+            text = part.as_bytes(self.connection)
+            yield text if isinstance(part, Placeholder) else text.replace(b"%", b"%%")
 
     @contextmanager
     def _logged(
@@ -123,6 +132,16 @@ def listed(parts: Iterable[Composable]) -> Composed:
 def trailing(parts: Iterable[Composable]) -> Composed:
     """The rest of a list, which may be nothing: each part with a comma before it."""
     return Composed([SQL(", ") + part for part in parts])
+
+
+def _split(
+    pattern: re.Pattern[str],
+    text: str,
+    found: Callable[[str], Composable],
+    between: Callable[[str], Composable],
+) -> Composed:
+    parts = enumerate(pattern.split(text))
+    return Composed([found(part) if place % 2 else between(part) for place, part in parts])
 
 
 def _template(name: str) -> str:

@@ -78,10 +78,7 @@ def rows_of(dataset: Dataset, part: Slice, release: Composable, on_sale: set[str
 
 
 def private_list(values: Iterable[str]) -> Composable:
-    """An array constant. Each percent sign is escaped, or it would be taken for a bound value."""
-    text = Literal(sorted(values)).as_string().strip()
-    escaped = text if text.startswith("E") else f"E{text}"
-    return Private("[[partners]]", SQL(escaped.replace("%", r"\045")))
+    return Private("[[partners]]", Literal(sorted(values)))
 
 
 def _comparisons(dataset: Dataset, part: Slice) -> dict[str, dict[str, Composable]]:
