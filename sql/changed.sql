@@ -3,21 +3,32 @@
 -- name: start
 SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
 
--- name: recent
+-- name: written
 -- On the user's search path. A line without a value could have been written at any time.
+(SELECT {columns} FROM {source_lines} AS c
+ WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL);
+
+-- name: recent
+-- For a source that must be read in one statement, on the user's search path.
 -- The planner expects as many keys as lines, and would read the whole table. For a limit that it
 -- cannot see, it expects a tenth. OFFSET 0 keeps it from walking the key's index to get them sorted.
 (SELECT s.* FROM {source_lines} AS s
  JOIN (SELECT DISTINCT {columns}
-       FROM (SELECT {columns} FROM {source_lines} AS c
-             WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL OFFSET 0) AS c
+       FROM (SELECT * FROM {key_table} AS c OFFSET 0) AS c
        LIMIT (SELECT NULL::pg_catalog.int8)) AS c ON {conditions});
 
 -- name: note_keys
 -- Returns the number that the loaded source lacks.
-CREATE UNLOGGED TABLE {tmp.read} AS SELECT DISTINCT {key} FROM {source_lines} AS s ORDER BY {key};
+CREATE UNLOGGED TABLE {tmp.read} AS
+SELECT DISTINCT {key} FROM (SELECT {key} FROM {source_lines} AS s WHERE ROW({key}) IS NOT NULL) AS s
+ORDER BY {key};
 ANALYZE {tmp.read};
 SELECT (SELECT count(*) FROM {tmp.read}) - (SELECT count(*) FROM {transactions of tmp.read} AS t);
+
+-- name: read_noted
+CREATE UNLOGGED TABLE {tmp.recent} AS
+SELECT s.* FROM {source_lines} AS s JOIN {tmp.read} c ON {s.key = c.key};
+ANALYZE {tmp.recent};
 
 -- name: latest_time
 -- One line that is dated in the future must not hide all those until then.

@@ -113,11 +113,14 @@ class Dataset(Statements):
         with suppress(psycopg.Error):  # the work is committed, and autovacuum can do this later
             self.vacuum(name.removeprefix(self.job.prefix) for name in dead)
 
-    def colocated(
-        self, lines: Composable, columns: Composable, *, is_source: bool = False
-    ) -> Composable:
+    @property
+    def can_join_source(self) -> bool:
+        """Whether a source table in this database is on the same nodes as the job's tables."""
+        return self.cluster is None or self.cluster.has_source
+
+    def colocated(self, lines: Composable, columns: Composable) -> Composable:
         """Lines that can be joined to the job's tables where those are."""
-        if self.cluster is None or (is_source and self.cluster.has_source):
+        if self.cluster is None:
             return lines
         self.execute("cluster.colocate", columns=columns, source_lines=lines)
         return self.field("tmp.colocated")

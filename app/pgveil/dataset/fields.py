@@ -15,32 +15,9 @@ TABLES = (
     *("ledger", "departed", "release", "changes", "edits", "nights", "marker"),
 )
 SCRATCH_TABLES = (
-    *(
-        "fetched",
-        "colocated",
-        "read",
-        "spellings",
-        "seen",
-        "changed",
-        "new_items",
-        "baskets",
-        "supports",
-    ),
-    *(
-        "rewritten",
-        "kept",
-        "leaving",
-        "erased",
-        "chosen",
-        "working",
-        "joining",
-        "sample",
-        "victims",
-        "known",
-        "candidates",
-        "found",
-        "counted",
-    ),
+    *("fetched", "colocated", "read", "recent", "spellings", "seen", "changed", "new_items"),
+    *("baskets", "supports", "rewritten", "kept", "leaving", "erased", "chosen", "working"),
+    *("joining", "sample", "victims", "known", "candidates", "found", "counted"),
     *("touched", "staged", "recounted", "divided", "differing", "sliced"),
 )
 INDEXES = ("lines_by_row", "release_by_row", "release_by_item")

@@ -11,7 +11,6 @@ from psycopg.sql import SQL, Composable, Identifier, Literal
 
 from pgveil.catalogue.releases import SourceRecord
 from pgveil.database.session import Session
-from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
 from pgveil.job.source import Source
@@ -56,8 +55,13 @@ class ChangedColumn:
         (start,) = self.dataset.row("changed.start", given, type=kind)
         return Literal(start) + SQL("::") + kind
 
+    def written(self, lines: Composable, start: Composable) -> Composable:
+        """The key of each line that is at or past the start."""
+        key = self.dataset.field("key")
+        return self.dataset.compose("changed.written", columns=key, source_lines=lines, low=start)
+
     def recent(self, session: Session, lines: Composable, start: Composable) -> Composable:
-        """All the lines of each transaction that has one at or past the start."""
+        """All the lines of each transaction that was written to, as one query."""
         operators = session.equality_operators
         same = (
             SQL("c.{0} {1} s.{0}").format(
@@ -65,14 +69,23 @@ class ChangedColumn:
             )
             for name, c in self.dataset.shape.stored_keys
         )
-        fields = {"source_lines": lines, "conditions": SQL(" AND ").join(same), "low": start}
-        key = listed(name for name, _ in self.dataset.shape.stored_keys)
-        return session.compose("changed.recent", columns=key, **fields)
+        return session.compose(
+            "changed.recent",
+            columns=self.dataset.field("key"),
+            source_lines=lines,
+            key_table=self.written(lines, start),
+            conditions=SQL(" AND ").join(same),
+        )
 
     def is_reloaded(self, lines: Composable, before: SourceRecord) -> bool:
         """Also notes which transactions these are."""
         (unknown,) = self.dataset.row("changed.note_keys", source_lines=lines)
         return bool(unknown >= _RELOADED * before.transactions)
+
+    def noted_lines(self, lines: Composable) -> Composable:
+        """A copy of all the lines of the noted transactions."""
+        self.dataset.execute("changed.read_noted", source_lines=lines)
+        return self.dataset.field("tmp.recent")
 
     def mark(self, lines: Composable, before: SourceRecord | None) -> dict[str, str] | None:
         """`before` counts only if the lines are not all."""

@@ -53,8 +53,8 @@ class TableLoader:
             relation = database.relation(source.table, source.query, "source")
             shape = self._shape(database, relation)
             if self._dataset.cluster:
-                is_here = relation.stored and not source.database
-                self._dataset.cluster.follow(shape, relation.name.as_string() if is_here else None)
+                table = relation.name.as_string() if self._is_here(relation) else None
+                self._dataset.cluster.follow(shape, table)
             if source.changed:
                 (column,) = _pick(database, relation, "source.changed", [source.changed])
                 shaped = self._dataset.shaped(shape)
@@ -95,14 +95,24 @@ class TableLoader:
         every = database.session.compose(
             "fragment.renamed_source", columns=named, relation=relation.name
         )
+        is_joinable = self._is_here(relation) and dataset.can_join_source
         if changed and start and before and not self._full:
-            recent = changed.recent(database.session, every, start)
-            fetched = database.fetch(recent, declared, is_stored=False)
-            lines = _Lines(fetched, dataset.colocated(fetched, declared), is_part=True)
-            if not changed.is_reloaded(lines.colocated, before):
-                return lines
+            if not is_joinable:
+                recent = changed.recent(database.session, every, start)
+                fetched = database.fetch(recent, declared, is_stored=False)
+                lines = dataset.colocated(fetched, declared)
+                if not changed.is_reloaded(lines, before):
+                    return _Lines(fetched, lines, is_part=True)
+            elif not changed.is_reloaded(changed.written(every, start), before):
+                lines = changed.noted_lines(every)
+                return _Lines(lines, lines, is_part=True)
         fetched = database.fetch(every, declared, is_stored=relation.stored)
-        return _Lines(fetched, dataset.colocated(fetched, declared, is_source=True), is_part=False)
+        lines = fetched if is_joinable else dataset.colocated(fetched, declared)
+        return _Lines(fetched, lines, is_part=False)
+
+    def _is_here(self, relation: Relation) -> bool:
+        """Whether it is a table in the job's database."""
+        return relation.stored and not self._job.source.database
 
     def _look_around(self, database: OwnDatabase) -> None:
         """At the tables that the source has read, while they are locked."""
