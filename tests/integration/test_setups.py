@@ -139,7 +139,7 @@ def test_a_reader_with_an_older_snapshot_sees_a_release_whose_key_is_retyped(job
     job.database.query("ALTER TABLE lines ALTER id TYPE bigint")
     with psycopg.connect(job.database.url) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-        job.run(start_over=start_over)
+        assert job.run(start_over=start_over).outcome == "published"
         assert reader.execute("TABLE released.shop").rowcount == 4
     assert job.run().outcome == "unchanged"
 

@@ -110,7 +110,7 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     summary.holds = review.holds_of_job(claim=True)
     rewritten = reshape(dataset, last.shape if last else None, start_over=review.start_over)
     ledger.create(dataset)
-    shards.follow_views(dataset)
+    shards.close_to_others(dataset)
     for audience in job.audiences.values():
         may_read = () if job.source.database else audience.may_read
         summary.warnings += readers.check_readers(dataset, audience, may_read)
@@ -133,7 +133,8 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     partners.switch_views(dataset, views)
     for view in views:
         view.open_to(job.audiences[view.name].grant, granted_by_hand[view.name])
-    shards.follow_views(dataset)
+    shards.close_to_others(dataset)
+    shards.open_to_readers(dataset)
     summary.warnings += readers.check_partners(dataset, job, views)
     summary.warnings += [*subscribers.left_behind(dataset), *subscribers.stuck(dataset)]
     releases.save_job_file(dataset.job, str(review.job_file))
@@ -197,8 +198,9 @@ def _publish(
         recounted_at=planning.recounted_at,
     )
     same_input = previous and previous.source_digest == source.digest and not planning.change
+    same_shape = review.last and review.last.shape == source.shape
     moved = any(changes) or summary.inserted or summary.removed
-    is_same = same_input and same_views and not moved and not summary.holds
+    is_same = same_input and same_shape and same_views and not moved and not summary.holds
     summary.outcome = "unchanged" if is_same else "published"
     return planning.views
 
