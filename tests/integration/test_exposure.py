@@ -86,7 +86,7 @@ def test_a_line_number_or_a_total_exposes_the_pair(job, planned, column):
     job.hide(SECRET, below="chance").run()
     found = pgveil.audit(job.path).findings
     assert found == planned[-1]
-    assert ("gaps" in searches(found)) == (column != "quantity")
+    assert ("column" in searches(found)) == (column != "quantity")
 
 
 def test_a_part_of_the_key_links_returns_to_purchases(job):

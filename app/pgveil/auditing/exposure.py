@@ -49,7 +49,7 @@ class ExposureCheck:
             and threshold - after <= max(1, threshold // JUST_UNDER_DIVISOR)
         )
         if after >= before:
-            sentence = "The release did not make it rarer, so hiding left no gap."
+            sentence = "The release did not make it rarer, so hiding left no hole."
         elif hole is None:
             sentence = self._without_hole(length)
         else:
@@ -72,18 +72,18 @@ class ExposureCheck:
     def _with_hole(self, hole: Hole, support: int, conspicuous: bool) -> str:
         seen = {0: "in no transaction", 1: "once"}.get(support, f"{support:,} times")
         guess = (
-            "A reader who looks for such gaps could guess it."
+            "A reader who looks for such holes could guess it."
             if conspicuous
-            else "It does not stand out from the gaps that occur naturally."
+            else "It does not stand out from the holes that occur naturally."
         )
         return (
             f"Its items occur together {seen} where about {hole.expected:,.0f} would be expected, "
-            f"which ranks {hole.rank:,} of {self._candidates:,} such gaps. {guess}"
+            f"which ranks {hole.rank:,} of {self._candidates:,} such holes. {guess}"
         )
 
     def _without_hole(self, length: int) -> str:
         if length == 1:
             return "A reader who knows how well this item sells could notice the shortfall."
         if length > MAX_LENGTH:
-            return f"The search for gaps stops at {MAX_LENGTH} items, so it was not ranked."
-        return "The search finds no gap: it is as common as its parts predict, or they are rare."
+            return f"The search for holes stops at {MAX_LENGTH} items, so it was not ranked."
+        return "The search finds no hole: it is as common as its parts predict, or they are rare."

@@ -19,7 +19,7 @@ Search = Literal[
     "customer",
     "stop",
     "returns",
-    "gaps",
+    "column",
 ]
 Verdict = Literal["failed", "exposed", "hidden"]
 

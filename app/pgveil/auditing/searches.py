@@ -57,7 +57,7 @@ class Searches:
 
     def search(self, items: tuple[int, ...], *, is_chance: bool, is_ranked: bool) -> Found:
         """`is_ranked` says that the scan for holes has judged its support in the whole release."""
-        missing = _first(self._missing_purchases(items)) + _first(self._gaps(items))
+        missing = _first(self._missing_purchases(items)) + _first(self._columns(items))
         if len(items) == 1:
             stops = () if self._intact[items[0]] else _first(self._stops(items, None, is_chance))
             return Found(stops + missing)
@@ -101,7 +101,7 @@ class Searches:
         for item in (item for item in items if not self._intact[item]):
             yield from (one.sign(self._holders.side((item,)), tries) for one in self._returns)
 
-    def _gaps(self, items: tuple[int, ...]) -> Iterator[Sign]:
+    def _columns(self, items: tuple[int, ...]) -> Iterator[Sign]:
         if self._intact[list(items)].all():
             return
         for column, reason in self._revealing.items():
@@ -109,7 +109,7 @@ class Searches:
                 f'A partner reads the column "{column}": {reason}. What is left in those '
                 "transactions points at the pattern."
             )
-            yield Sign("gaps", sentence, advice.on_column(column))
+            yield Sign("column", sentence, advice.on_column(column))
 
 
 def _first(signs: Iterable[Sign | None]) -> tuple[Sign, ...]:

@@ -131,8 +131,8 @@ def _exposure(pattern: PatternAudit) -> None:
 def _losses(found: Audit) -> None:
     say()
     say(
-        f"Of {found.keepable_itemsets:,} frequent itemsets that could have been kept, "
-        f"{found.lost_itemsets:,} are lost. Another {found.hidden_itemsets:,} had to go."
+        f"Lost itemsets: {found.lost_itemsets:,} of the {found.keepable_itemsets:,} frequent ones "
+        f"that could have been kept. Another {found.hidden_itemsets:,} had to go."
     )
     if found.lost:
         rows = [(itemset(one.items), one.support_before, one.support_after) for one in found.lost]
@@ -141,17 +141,21 @@ def _losses(found: Audit) -> None:
         return
     say()
     say(
-        f"At {percent(found.min_confidence or 0)} confidence, {found.lost_rules:,} of "
-        f"{found.keepable_rules:,} rules are lost and {found.new_rules:,} are new."
+        f"Lost rules, at {percent(found.min_confidence or 0)} confidence: {found.lost_rules:,} of "
+        f"{found.keepable_rules:,}. New rules: {found.new_rules:,}."
     )
     for title, rules in (("Lost rule", found.rules_lost), ("New rule", found.rules_new)):
         changes = [
             (
                 f"{itemset(rule.antecedent)} => {itemset(rule.consequent)}",
+                rule.support_before,
+                rule.support_after,
                 percent(rule.confidence_before),
                 percent(rule.confidence_after),
             )
             for rule in rules
         ]
         if changes:
-            table((title, "Before", "After"), changes, _LISTED)
+            table(
+                (title, "Support before", "After", "Confidence before", "After"), changes, _LISTED
+            )
