@@ -11,7 +11,7 @@ from typing import NamedTuple
 from psycopg.conninfo import make_conninfo
 
 from harness import Bench, print_table
-from nightly import NIGHT, ChangedTable
+from nightly import NIGHT, ChangedTable, count_baskets
 from quest import draw_patterns
 
 HEADER = "Run", "Deletions", "Seconds", "Node", "MB stored", "Rows written", "Read", "Sent"
@@ -55,8 +55,7 @@ def _runs(bench: Bench, baskets: Path, count: int) -> Iterator[tuple[object, ...
     bench.sql("SELECT create_distributed_table('order_lines', 'id')")
     hide = {"below": 1, "strategy": "scs", "patterns": draw_patterns(baskets, count)}
     job, nodes = bench.job("shop", source.keys(), hide=hide), _nodes(bench)
-    with baskets.open() as file:
-        first = sum(1 for line in file if line.strip()) - NIGHT
+    first = count_baskets(baskets) - NIGHT
     for name, transactions in (("First", first), ("Night", NIGHT)):
         source.grow(transactions)
         before = _settled(nodes)

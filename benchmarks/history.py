@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Bench, print_table
-from nightly import NIGHT, PATTERNS, SOURCES, Source
+from nightly import NIGHT, PATTERNS, SOURCES, Source, count_baskets
 from quest import draw_patterns
 
 HEADER = "Source", "Rows", "Night: command", "API", "First run, MB", "Night, MB", "`audit`, MB"
@@ -24,7 +24,7 @@ def history(
     tables = {"hide": hide | {"patterns": patterns}, "mining": {"min_support": "0.1%"}}
     if with_groups:
         tables |= _in_categories(bench, set(text.split()), hide, patterns)
-    count, repeated = sum(1 for line in text.splitlines() if line.strip()), bench.folder / "all.dat"
+    count, repeated = count_baskets(baskets), bench.folder / "all.dat"
     with repeated.open("w") as file:
         file.writelines([text] * (max(copies) + 1))
     sources = ((SOURCES[kind](bench, repeated), times) for kind in kinds for times in copies)

@@ -24,6 +24,11 @@ KEYS = {"transaction": "id", "item": "item"}
 NIGHT = 10_000  # transactions
 
 
+def count_baskets(path: Path) -> int:
+    with path.open() as file:
+        return sum(1 for line in file if line.strip())
+
+
 class Source:
     """A basket file, which takes its baskets from another a stretch at a time."""
 
@@ -117,8 +122,7 @@ SOURCES = {
 
 def nightly(bench: Bench, baskets: Path, kinds: list[str], hide: dict[str, object]) -> None:
     """The file's last baskets are held back, for one night by command and one by the API."""
-    with baskets.open() as file:
-        first = sum(1 for line in file if line.strip()) - 2 * NIGHT
+    first = count_baskets(baskets) - 2 * NIGHT
     today = Source(bench, baskets)
     today.grow(first)
     patterns = draw_patterns(today.path, PATTERNS + 1)

@@ -98,9 +98,3 @@ ANALYZE {tmp.victims};
 -- name: new_by_item
 SELECT name, count(*), count(*) FILTER (WHERE retracted)
 FROM {tmp.victims} JOIN {items} USING (item_id) WHERE new GROUP BY name;
-
--- name: sample_lines
--- Whole transactions, from the start of the key's order.
-SELECT dense_rank() OVER (ORDER BY {l.key}){and_texts}
-FROM (SELECT {key} FROM {transactions} ORDER BY {key} LIMIT %(transactions)s) AS t
-JOIN {lines} l ON {l.key = t.key};

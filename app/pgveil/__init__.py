@@ -1,4 +1,13 @@
-"""Share transactions without revealing which products sell together."""
+"""Share transactions without revealing which products sell together.
+
+Each function is the command of its name. It takes a job file, and returns what `--json` prints:
+
+    summary = pgveil.run("shop.toml")
+    print(summary.view, summary.deletions)
+    assert pgveil.audit("shop.toml").findings.verdict == "hidden"
+
+Every failure is a `PgveilError`.
+"""
 
 from pgveil.errors import (
     AlreadyRunningError,

@@ -18,8 +18,6 @@ from pgveil.shape import Column
 from pgveil.suggest import counted
 from pgveil.summary import GroupEffect, ItemEffect, PatternEffect, Summary, sanitization_rate
 
-_SAMPLE = 2_000  # transactions
-
 
 def describe(
     summary: Summary, items: Items, working: WorkingSet, decision: Decision, shown: set[Column]
@@ -141,11 +139,9 @@ def _items(summary: Summary, items: Items, working: WorkingSet) -> None:
 def _revealing_columns(dataset: Dataset, shown: set[Column]) -> list[str]:
     columns = tuple(column for column in dataset.shape.columns if column in shown)
     dataset = dataset.shaped(replace(dataset.shape, columns=columns))
-    sample = dataset.execute("victims.sample_lines", {"transactions": _SAMPLE})
+    sample = [(number, *values) for number, _, *values in sums.sample_lines(dataset)]
     return [
         f'The released column "{name}" would show where rows were deleted: {reason}. '
         "Take it out of `columns`."
-        for name, reason in find_revealing_columns(
-            [column.name for column in columns], sample.fetchall()
-        )
+        for name, reason in find_revealing_columns([column.name for column in columns], sample)
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from psycopg.sql import SQL, Composable, Identifier
 
@@ -37,8 +38,12 @@ class Total:
 def quantities(dataset: Dataset) -> list[Quantity]:
     if not dataset.shape.columns:
         return []
-    sample = dataset.execute("facts.sample_lines", {"transactions": _SAMPLE})
-    return find_quantities(dataset.shape.columns, sample.fetchall())
+    return find_quantities(dataset.shape.columns, sample_lines(dataset))
+
+
+def sample_lines(dataset: Dataset) -> list[tuple[Any, ...]]:
+    """Each is its transaction's number, its item's id, and then its values as text."""
+    return dataset.execute("facts.sample_lines", {"transactions": _SAMPLE}).fetchall()
 
 
 def of_rows(dataset: Dataset, wanted: Sequence[Quantity], rows: Composable) -> dict[str, Total]:
