@@ -42,6 +42,13 @@ JOIN pg_dist_partition ON logicalrelid = to_regclass(name) AND partmethod = 'h'
 JOIN pg_attribute ON attrelid = logicalrelid
 WHERE attname = column_to_column_name(logicalrelid, partkey) ORDER BY place;
 
+-- name: describe
+SELECT shardcount,
+       ARRAY(SELECT logicalrelid::text FROM pg_dist_partition p JOIN pg_class ON oid = logicalrelid
+             WHERE p.colocationid = c.colocationid AND relnamespace <> 'pgveil'::regnamespace
+               AND NOT relispartition ORDER BY 1)
+FROM pg_dist_colocation c WHERE colocationid = %(colocation)s;
+
 -- name: key_columns
 SELECT attname::text, {fragment.declaration}
 FROM pg_attribute WHERE attrelid = %(table)s::regclass AND attname ~ '^key_[0-9]+$'

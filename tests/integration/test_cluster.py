@@ -47,6 +47,19 @@ def test_large_tables_are_colocated_with_the_source_and_small_ones_replicated(sh
     large = [rest for name, rest in places.items() if name not in SMALL]
     assert len(large) > 10
     assert large == [[True, group, 0]] * len(large)
+    shown = "Distributed by id, in 3 shards, and colocated with public.lines\n"
+    assert shown in shop.command("status").stdout
+
+
+def test_a_night_reads_the_changed_lines_on_the_workers(shop, caplog):
+    shop.database.query("ALTER TABLE lines ADD at integer; UPDATE lines SET at = id")
+    shop.set(source=LINES | {"changed": "at"}).run()
+    shop.database.query("INSERT INTO lines VALUES (99, 'beer', 99), (99, 'diapers', 99)")
+    with caplog.at_level(logging.DEBUG, "pgveil.sql"):
+        shop.run()
+    assert shop.release()[99] == {"beer"}
+    assert "-- changed.read_noted" in caplog.text
+    assert "pgveil_result" not in caplog.text
 
 
 @pytest.mark.parametrize("source", [LINES | {"transaction": "basket"}, {"query": "TABLE lines"}])

@@ -12,7 +12,7 @@ from pgveil.database import session
 from pgveil.operations.drop import drop
 from pgveil.release import change_log
 from pgveil.sources import writer
-from support.jobs import PAPER, Job
+from support.jobs import PAPER, Job, command
 
 BASKETS = {1: "AC", 2: "CD", 3: "BE"}
 
@@ -170,3 +170,10 @@ def test_the_history_has_counts_times_and_a_salted_hash(job, tmp_path):
     assert published.policy_hash != theirs.runs[0].policy_hash
     assert "hide.patterns[0][1]" in failed.error
     assert "secret" not in failed.error
+
+
+@pytest.mark.parametrize("arguments", [["status"], ["drop", "--yes"]])
+def test_a_mistyped_name_gets_a_suggestion(job, arguments):
+    job.run()
+    result = command(*arguments, "shpo", "--database", job.database.url)
+    assert 'Did you mean "shop"?' in result.stdout + result.stderr

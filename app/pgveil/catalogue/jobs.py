@@ -13,6 +13,7 @@ from pgveil.catalogue.schema import jobs, releases
 from pgveil.database.cluster import Cluster
 from pgveil.database.session import Session
 from pgveil.errors import DatabaseError
+from pgveil.suggest import nearest
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -85,6 +86,11 @@ def find(session: Session, name: str | None = None) -> list[StoredJob]:
             f'The tables of the job "{newer[0]}" were made by a newer pgveil. Upgrade pgveil.'
         )
     return [StoredJob(session, row.id, row.name, row.secret) for row in rows]
+
+
+def nearest_name(session: Session, name: str) -> str:
+    """A sentence that offers the job with the closest name; empty if none is close."""
+    return nearest(name, (job.name for job in find(session)))
 
 
 def register(session: Session, name: str) -> StoredJob:

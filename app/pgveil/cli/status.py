@@ -9,7 +9,7 @@ from pgveil.cli.failures import reported
 from pgveil.cli.options import Database, Json, LogSql
 from pgveil.cli.summaries import say_source
 from pgveil.cli.terminal import print_json, say, table
-from pgveil.suggest import counted
+from pgveil.suggest import counted, some
 lazy from pgveil.catalogue.runs import RunRecord
 lazy from pgveil.operations.status import JobStatus
 
@@ -31,7 +31,8 @@ def status(
         for one in found.jobs:
             _show(one)
         if not found.jobs:
-            say(f"{'This job has not' if job else 'No job has'} run here yet.")
+            subject = "This job has not" if job else "No job has"
+            say(f"{subject} run here yet. {found.suggestion}".strip())
 
 
 def _show(job: JobStatus) -> None:
@@ -41,6 +42,11 @@ def _show(job: JobStatus) -> None:
         say_source(source.transactions, source.items, source.rows)
         if source.compared_at:
             say(f"Last full comparison: {source.compared_at:%Y-%m-%d %H:%M %Z}")
+    if placed := job.distribution:
+        say(
+            f"Distributed by {placed.column}, in {counted(placed.shards, 'shard')}, and colocated "
+            f"with {some(placed.colocated_with) or 'no table of yours'}"
+        )
     if release := job.release:
         say(
             f"Release: {release.view}, from run {release.run} at "

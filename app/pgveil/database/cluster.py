@@ -34,6 +34,13 @@ class Placement(NamedTuple):
     colocation: int
 
 
+@dataclass(frozen=True)
+class Distribution:
+    column: str  # of the source
+    shards: int
+    colocated_with: list[str]  # the tables that are not pgveil's
+
+
 @dataclass
 class Cluster:
     session: Session
@@ -78,6 +85,13 @@ class Cluster:
     def has_source(self) -> bool:
         """Whether the source is colocated with the job's tables."""
         return self._source is not None and self._anchors()[0][1:] == self._source[1:]
+
+    def distribution(self, shape: Shape) -> Distribution | None:
+        for loaded in self._placements([f"pgveil.{self.prefix}transactions"]):
+            column = shape.key_names[shape.stored_key.index(loaded.column)]
+            group = self.session.row("cluster.describe", {"colocation": loaded.colocation})
+            return Distribution(column, *group)
+        return None
 
     def mark(self, dataset: Statements) -> None:
         """A crash empties the unlogged tables of one node only. This leaves a row on each."""

@@ -28,7 +28,8 @@ def drop(job: JobPath, *, database: str | None, confirm: Callable[[str], bool]) 
     with open_session(location) as session:
         found = jobs.find(session, name)
         if not found:
-            raise InputError(f'There is no job "{name}" in {session.database}.')
+            advice = jobs.nearest_name(session, name or "")
+            raise InputError(f'There is no job "{name}" in {session.database}. {advice}'.strip())
         if not confirm(
             f'Drop the job "{name}" from {session.database}? This removes its views and history '
             "and forgets its ledger: a later release and an old copy together reveal the patterns."

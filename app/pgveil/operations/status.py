@@ -7,6 +7,7 @@ from pgveil.catalogue import jobs
 from pgveil.catalogue.releases import last_release, loaded_source
 from pgveil.catalogue.runs import RunRecord, history
 from pgveil.database import home
+from pgveil.database.cluster import Distribution
 from pgveil.database.session import open_session
 from pgveil.dataset import edits
 from pgveil.dataset.dataset import Dataset
@@ -51,12 +52,14 @@ class JobStatus:
     source: SourceStatus | None
     release: ReleaseStatus | None
     runs: list[RunRecord]  # newest first
+    distribution: Distribution | None  # on a cluster
 
 
 @dataclass(frozen=True)
 class Status:
     database: str
     jobs: list[JobStatus]
+    suggestion: str = ""  # if no job has the name that was given, and one has a similar name
 
 
 def status(job: JobPath | None = None, *, database: str | None = None, runs: int = 10) -> Status:
@@ -66,7 +69,8 @@ def status(job: JobPath | None = None, *, database: str | None = None, runs: int
         return Status(location.description, [])
     with open_session(location) as session:
         found = [_of(Dataset(one), runs) for one in jobs.find(session, name)]
-        return Status(session.database, found)
+        suggestion = jobs.nearest_name(session, name) if name and not found else ""
+        return Status(session.database, found, suggestion)
 
 
 def _of(dataset: Dataset, runs: int) -> JobStatus:
@@ -92,7 +96,8 @@ def _of(dataset: Dataset, runs: int) -> JobStatus:
             partners=[_partner(view) for view in pool.parts() if view.slice],
         )
     past_runs = history(job, runs, is_locked=dataset.value("job.is_locked"))
-    return JobStatus(job.name, source, release, past_runs)
+    distribution = job.cluster.distribution(loaded.shape) if job.cluster and loaded else None
+    return JobStatus(job.name, source, release, past_runs, distribution)
 
 
 def _partner(view: View) -> PartnerStatus:
