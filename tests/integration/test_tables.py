@@ -6,8 +6,9 @@ import uuid
 import psycopg
 import pytest
 
+import pgveil
 from pgveil import DatabaseError, InputError, limits
-from support.jobs import LINES, Job
+from support.jobs import LINES, SECRET, Job, shoppers
 
 BASKETS = {1: "AC", 2: "CD", 3: "BE"}
 RELEASE = {1: {"A"}, 2: {"D"}, 3: {"B", "E"}}
@@ -49,6 +50,26 @@ def test_the_item_keeps_its_type(job, kind):
     job.run()
     expected = "SELECT * FROM lines WHERE (id, item::text) NOT IN ((1, '1'), (2, '2'))"
     assert sorted(job.rows()) == sorted(job.database.query(expected))
+
+
+@pytest.mark.parametrize("source", [{"table": "lines"}, {"query": "TABLE lines -- 100%s"}])
+def test_every_command_takes_percent_signs(job, source):
+    job.table(shoppers(1, range(200))).hide(SECRET, below="chance")
+    job.database.query("""
+        ALTER TABLE lines RENAME id TO "%s"; ALTER TABLE lines RENAME item TO "%(item)s";
+        ALTER TABLE lines ADD "vat %" text DEFAULT '7%', ADD "%%" integer DEFAULT 1""")
+    names = {"transaction": "%s", "item": "%(item)s", "changed": "%%", "ignore": ["50% off"]}
+    partner = {"name": "100%", "columns": ["vat %"], "where": {"vat %": "7%"}}
+    job.set(source=source | names, partners=[partner], mining={"min_support": 5})
+    planned, first = job.plan(html=job.folder / "plan.html"), job.run()
+    job.database.query("INSERT INTO lines VALUES (900, 'tea'), (900, '50% off')")
+    assert job.run().inserted == 1
+    found = pgveil.audit(job.path, partner="100%", html=job.folder / "audit.html").findings
+    assert found.deletions == first.deletions == planned.deletions > 0
+    assert pgveil.mine(job.path, partner="100%").findings.itemsets
+    assert (
+        pgveil.export(job.path, job.folder / "new.csv", partner="100%", since=first.run).rows == 1
+    )
 
 
 @pytest.mark.parametrize("spelling", ['My Shop.Order "Lines" 5%', '"My Shop"."Order ""Lines"" 5%"'])
