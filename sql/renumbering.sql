@@ -1,5 +1,5 @@
 -- Signs that old transactions are back under new keys, where the ledger cannot find their victims.
--- A transaction's content is a digest of its items, and twins are transactions of equal content.
+-- A transaction's content is a digest of its items, and duplicates are transactions of equal content.
 
 -- name: any_before
 SELECT EXISTS (SELECT 1 FROM {release of pending} AS p LIMIT 1)
@@ -18,8 +18,8 @@ GROUP BY {key} HAVING max(was) IS DISTINCT FROM max(now);
 ANALYZE {tmp.rewritten} ({key});
 
 -- name: moved_transactions
--- Of the transactions that have lost their content: how many there are and how many have a twin
--- under another key; the same for those whose key is still in use; and how many have a twin whose
+-- Of the transactions that have lost their content: how many there are and how many have a duplicate
+-- under another key; the same for those whose key is still in use; and how many have a duplicate whose
 -- key is theirs, spelt another way.
 WITH changed AS MATERIALIZED (
     SELECT ROW({columns})::text AS plain, was, now FROM {tmp.rewritten}
@@ -34,7 +34,7 @@ WITH changed AS MATERIALIZED (
 SELECT coalesce(sum(gone + shifted), 0), coalesce(sum(least(gone + shifted, came)), 0),
        coalesce(sum(shifted), 0), coalesce(sum(least(shifted, came)), 0),
        (SELECT count(*) FROM (SELECT plain, was FROM changed WHERE was IS NOT NULL
-                              INTERSECT SELECT plain, now FROM changed) AS twins)
+                              INTERSECT SELECT plain, now FROM changed) AS duplicates)
 FROM contents;
 
 -- name: turnover

@@ -79,5 +79,5 @@ def pytest_collection_modifyitems(items):
     """Only the unit tests make the quick loop, and not those that search much generated data."""
     for item in items:
         folders = item.path.relative_to(Path(__file__).parent).parts
-        if folders[0] != "unit" or folders[1] in ("auditing", "test_twins.py"):
+        if folders[0] != "unit" or folders[1] in ("auditing", "test_duplicate_transactions.py"):
             item.add_marker(pytest.mark.slow)

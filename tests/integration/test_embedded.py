@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from pgveil.database.connection import connect, describe
 from pgveil.database.embedded import programs as embedded_programs
 from pgveil.database.embedded import server as embedded
-from pgveil.database.embedded.cluster import Cluster
+from pgveil.database.embedded.instance import Instance
 from pgveil.database.location import locate
 from pgveil.errors import DatabaseError
 from support import jobs
@@ -179,7 +179,7 @@ def test_a_reboot_ends_the_wish_to_keep_it_and_loses_nothing(home):
     execute(embedded.start(), "CREATE TABLE survivor AS SELECT 7")
     pid_file = home / "server/data/postmaster.pid"
     _, *details = pid_file.read_text().splitlines(keepends=True)
-    Cluster(home / "server").stop("immediate")
+    Instance(home / "server").stop("immediate")
     pid_file.write_text("".join([f"{os.getpid()}\n", *details]))
     assert query("TABLE survivor") == (7,)
     assert embedded.status() is None
@@ -203,14 +203,14 @@ def test_programs_out_of_the_servers_reach_still_run(home, tmp_path, monkeypatch
 
 
 def test_without_sockets_it_takes_a_password(pgveil_home):
-    cluster = Cluster(pgveil_home, sockets=False)
-    cluster.start()
+    instance = Instance(pgveil_home, sockets=False)
+    instance.start()
     try:
-        assert execute(cluster.url, "SHOW listen_addresses") == [("127.0.0.1",)]
+        assert execute(instance.url, "SHOW listen_addresses") == [("127.0.0.1",)]
         with pytest.raises(psycopg.OperationalError, match="password"):
-            execute(with_parameters(cluster.url, password="wrong"), "SELECT 1")
+            execute(with_parameters(instance.url, password="wrong"), "SELECT 1")
     finally:
-        cluster.stop()
+        instance.stop()
 
 
 def test_asking_or_stopping_creates_nothing(pgveil_home):

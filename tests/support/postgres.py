@@ -17,7 +17,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
 from pgveil.database.embedded import server as embedded
-from pgveil.database.embedded.cluster import Cluster
+from pgveil.database.embedded.instance import Instance
 from pgveil.database.embedded.programs import program
 from support import citus
 
@@ -69,21 +69,21 @@ class PrivateServer:
     """A server that one test has to itself, and may crash."""
 
     def __init__(self, folder):
-        self._cluster = Cluster(folder)
+        self._instance = Instance(folder)
 
     @property
     def url(self):
         """The superuser's URL."""
-        return self._cluster.url
+        return self._instance.url
 
     def start(self):
-        if not self._cluster.is_running():
-            self._cluster.start()
+        if not self._instance.is_running():
+            self._instance.start()
 
     def crash(self):
         """Stop with no checkpoint and no goodbye, so that the next start has to recover."""
-        if self._cluster.is_running():
-            self._cluster.stop("immediate")
+        if self._instance.is_running():
+            self._instance.stop("immediate")
 
 
 def execute(url, statement, params=None):

@@ -7,7 +7,7 @@ lazy from importlib.metadata import version
 
 import typer
 
-from pgveil.cli import admin, audit, files, init, mine, run, status
+from pgveil.cli import admin, audit, export, init, mine, run, status
 
 app = typer.Typer(
     add_completion=False,
@@ -23,7 +23,7 @@ for command in (
     run.run,
     status.status,
     audit.audit,
-    files.export,
+    export.export,
     admin.sql,
     admin.purge,
     admin.drop,

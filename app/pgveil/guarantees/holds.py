@@ -80,6 +80,12 @@ class Review:
         """As the job defines them."""
         return [View.of(self.loaded.dataset, n, self.slices.get(n)) for n in self.job.audiences]
 
+    def blank_summary(self) -> Summary:
+        source, database = self.loaded.source, self.loaded.dataset.job.session.database
+        views = ", ".join(view.full_name() for view in self.views())
+        counts = source.transactions, source.items, source.rows, source.skipped
+        return Summary(self.job.name, database, views, self.named.hide.strategy, *counts)
+
     def holds_of_job(self, *, claim: bool) -> list[Hold]:
         """Those that show before any victim is chosen. `claim` records the job's origins."""
         now = [origin.name for origin in self.loaded.findings.origins]

@@ -3,7 +3,7 @@
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
-from pgveil.guarantees.twins import suspicious_twins
+from pgveil.guarantees.duplicate_transactions import suspicious_duplicates
 
 _NEARLY_ALL = 0.9
 _SEVERAL = 5
@@ -14,28 +14,28 @@ def refuse_renumbered_keys(dataset: Dataset, transactions_before: int) -> None:
         return
     dataset.execute("renumbering.find_rewritten")
     key = (dataset.compose("fragment.plain_text", column=c) for c, _ in dataset.shape.stored_keys)
-    changed, twins, shifted, shifted_twins, respelt = map(
+    changed, duplicates, shifted, shifted_duplicates, respelt = map(
         int, dataset.row("renumbering.moved_transactions", columns=listed(key))
     )
     if (
         respelt
-        or twins >= max(2, _NEARLY_ALL * max(changed, transactions_before))
-        or shifted_twins >= max(_SEVERAL, _NEARLY_ALL * shifted)
-        or (twins := _twins_beyond_chance(dataset, transactions_before))
+        or duplicates >= max(2, _NEARLY_ALL * max(changed, transactions_before))
+        or shifted_duplicates >= max(_SEVERAL, _NEARLY_ALL * shifted)
+        or (duplicates := _duplicates_beyond_chance(dataset, transactions_before))
     ):
         raise InputError(
-            f"{twins:,} released transactions seem to be back under other keys, where the ledger "
-            "cannot find their victims. Restore the keys: look for lost zeros, another time zone "
-            "or rows numbered afresh. If they really are new transactions, set "
+            f"{duplicates:,} released transactions seem to be back under other keys, where the "
+            "ledger cannot find their victims. Restore the keys: look for lost zeros, another time "
+            "zone or rows numbered afresh. If they really are new transactions, set "
             "source.stable_keys = true."
         )
 
 
-def _twins_beyond_chance(dataset: Dataset, transactions: int) -> int:
+def _duplicates_beyond_chance(dataset: Dataset, transactions: int) -> int:
     """The second look reads the whole source, to leave out baskets that are simply bought often."""
 
     def look(distinctive: bool) -> int:
         turnover = dataset.execute("renumbering.turnover", {"distinctive": distinctive})
-        return suspicious_twins(turnover.fetchall(), transactions)
+        return suspicious_duplicates(turnover.fetchall(), transactions)
 
     return look(distinctive=False) and look(distinctive=True)

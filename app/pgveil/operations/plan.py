@@ -17,7 +17,6 @@ from pgveil.hiding.planner.result import Decision
 from pgveil.hiding.strategies.registry import STRATEGIES
 from pgveil.operations.finding import JobPath, find_job, refuse_overwriting
 from pgveil.operations.planning import Planning
-from pgveil.operations.run import blank_summary
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
 from pgveil.release.partners import count_slices
@@ -53,7 +52,7 @@ def plan(
         with loading(dataset, spec, clock, start_over=start_over) as loaded:
             previous = None if start_over else previous_release(loaded, may_retype=False)
             review = Review.of(named, Path(job).resolve(), loaded, start_over)
-        summary = replace(blank_summary(review), holds=review.holds_of_job(claim=False))
+        summary = replace(review.blank_summary(), holds=review.holds_of_job(claim=False))
         with dataset.transaction(start_over=start_over, keep=False):
             planning = Planning(review, previous, clock)
             _try_strategies(planning, summary, compare, clock)

@@ -12,7 +12,7 @@ from pgveil.dataset.items import match_items
 from pgveil.dataset.planner_inputs import LookupArrays
 from pgveil.dataset.sample import Sample
 from pgveil.dataset.working_set import WorkingSet
-from pgveil.guarantees.everywhere import refuse_items_everywhere
+from pgveil.guarantees.common_items import refuse_common_items
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.recount import Recount
 from pgveil.guarantees.renamed_items import refuse_renamed_items
@@ -117,7 +117,7 @@ class Planning:
             return None
         with self._clock.phase("read baskets"):
             inputs = self.sample.chance_inputs(self._cuts, self.views, has_ledger=self._has_ledger)
-        refuse_items_everywhere(self.items.named, inputs)
+        refuse_common_items(self.items.named, inputs)
         return inputs
 
     def _has_totals(self, previous: ReleaseRecord) -> bool:

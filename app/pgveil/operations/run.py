@@ -7,30 +7,29 @@ from pathlib import Path
 import psycopg
 
 from pgveil.catalogue import effect, jobs, releases
-from pgveil.catalogue.releases import ReleaseRecord, last_release
+from pgveil.catalogue.releases import last_release
 from pgveil.catalogue.runs import OpenRun, history, recorded
 from pgveil.database import job_notes
 from pgveil.database.session import open_session
 from pgveil.dataset import ledger
 from pgveil.dataset.dataset import Dataset
 from pgveil.dataset.lock import locked
-from pgveil.errors import GuaranteeError, HeldError
+from pgveil.errors import GuaranteeError
 from pgveil.guarantees import readers
 from pgveil.guarantees.holds import Review
 from pgveil.guarantees.ledger_fits import previous_release
 from pgveil.operations.finding import JobPath, find_job
+from pgveil.operations.publishing import is_current, publish
 from pgveil.patterns.named_policy import read_policy
 from pgveil.progress import Clock, Listener
 from pgveil.release import partners, shards
 from pgveil.release.change_log import ChangeLog
-from pgveil.release.delete_and_merge import delete_victims, merge
 from pgveil.release.reshape import reshape
 from pgveil.release.subscribers import Subscribers
 from pgveil.release.table import freeze
 from pgveil.release.view import View, views_of
 from pgveil.sources.load import loading
 from pgveil.summary import Summary
-lazy from pgveil.operations.planning import Planning
 
 
 def run(
@@ -57,7 +56,7 @@ def run(
                 View(dataset, name).check_name_is_free()
             with loading(dataset, spec, clock, start_over=start_over, full=full) as loaded:
                 review = Review.of(named, job_file, loaded, start_over)
-                summary = replace(blank_summary(review), run=record.id, warnings=record.warnings)
+                summary = replace(review.blank_summary(), run=record.id, warnings=record.warnings)
                 _carry_out(review, summary, record, approve)
                 summary.warnings += job_notes.warn_of_move(job_file, spec.name, session)
                 record.finish(summary)
@@ -69,17 +68,6 @@ def run(
             job_file, spec.name, session, dataset.job.secret, release.finished_at
         )
     return replace(summary, seconds=clock.seconds, phases=clock.phases)
-
-
-def blank_summary(review: Review) -> Summary:
-    name, dataset, source = review.job.name, review.loaded.dataset, review.loaded.source
-    where = (
-        name,
-        dataset.job.session.database,
-        ", ".join(view.full_name() for view in review.views()),
-    )
-    counts = source.transactions, source.items, source.rows, source.skipped
-    return Summary(*where, review.named.hide.strategy, *counts)
 
 
 def _vacuum_after_failure(dataset: Dataset) -> None:
@@ -111,21 +99,15 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     rewritten = reshape(dataset, last.shape if last else None, start_over=review.start_over)
     ledger.create(dataset)
     shards.close_to_others(dataset)
-    for audience in job.audiences.values():
-        may_read = () if job.source.database else audience.may_read
-        summary.warnings += readers.check_readers(dataset, audience, may_read)
-    readers.check_workers(dataset, job, [one.name for one in review.loaded.findings.origins])
-    for bypass in review.loaded.findings.bypasses:
-        raise GuaranteeError(bypass)
-    summary.warnings += readers.check_publications(dataset)
-    if previous and _is_current(previous, review) and not summary.holds:
+    summary.warnings += _check_readers(review)
+    if previous and is_current(previous, review) and not summary.holds:
         effect.recall(summary, previous.effect)
         summary.outcome, views = "unchanged", views_of(dataset)
     else:
         log = ChangeLog(
             record.id, previous and replace(previous, edited=previous.edited or bool(edited))
         )
-        views = _publish(
+        views = publish(
             review, previous and last_release(dataset.job), summary, record, approve, log
         )
     if rewritten:
@@ -140,78 +122,13 @@ def _carry_out(review: Review, summary: Summary, record: OpenRun, approve: str |
     releases.save_job_file(dataset.job, str(review.job_file))
 
 
-def _is_current(last: ReleaseRecord, review: Review) -> bool:
-    source = review.loaded.source
-    then = last.source_digest, last.shape, last.policy_hash, last.products_digest
-    now = source.digest, source.shape, review.policy_hash, review.products.digest
-    return not (last.stale or review.loaded.is_full) and then == now and _has_same_views(review)
-
-
-def _has_same_views(review: Review) -> bool:
-    views = review.views()
-    same_number = len(views) == len(views_of(review.loaded.dataset))
-    return same_number and all(map(partners.is_as_published, views))
-
-
-def _publish(
-    review: Review,
-    previous: ReleaseRecord | None,
-    summary: Summary,
-    record: OpenRun,
-    approve: str | None,
-    log: ChangeLog,
-) -> list[View]:
-    dataset, source, clock = review.loaded.dataset, review.loaded.source, record.clock
-    planning = Planning(review, previous, clock)
-    decision = planning.decide(summary.strategy)
-    codes = planning.adopt(decision, summary)
-    if codes and str(approve).strip().lower() not in codes:
-        unfit = ["The approval code that was given is not for these holds."] * bool(approve)
-        raise HeldError(summary.holds, codes[0], summary.warnings + unfit)
-    if previous is None:
-        summary.warnings.insert(0, _new_ledger(summary.database, review.last))
-    with clock.phase("delete"):
-        staged = delete_victims(dataset)
-    with clock.phase("verify"):
-        reported = {one.pattern for one in decision.shortfalls if one.is_cut}
-        supports = planning.recount.verify(staged, reported, has_ledger=bool(previous))
-    summary.patterns = [
-        replace(pattern, support_after=support)
-        for pattern, support in zip(summary.patterns, supports, strict=True)
-    ]
-    with clock.phase("publish"):
-        whole = [log.open(view) for view in planning.views if view.slice is None]
-        changes = merge(dataset, record.id, next(iter(whole), None), has_ledger=bool(previous))
-        totals = planning.keep_totals(decision)
-        same_views = _has_same_views(review)
-        partners.write_slices(summary, planning.items, planning.views, previous, log)
-    by_view = [(one.inserted, one.removed) for one in summary.partners] or [changes]
-    summary.inserted, summary.removed = map(sum, zip(*by_view, strict=True))
-    releases.save_release(
-        dataset.job,
-        record.id,
-        source,
-        products_digest=review.products.digest,
-        ledger_size=dataset.value("ledger.size"),
-        effect=effect.as_json(summary) | totals,
-        changes_since=log.since,
-        recounted_at=planning.recounted_at,
-    )
-    same_input = previous and previous.source_digest == source.digest and not planning.change
-    same_shape = review.last and review.last.shape == source.shape
-    moved = any(changes) or summary.inserted or summary.removed
-    is_same = same_input and same_shape and same_views and not moved and not summary.holds
-    summary.outcome = "unchanged" if is_same else "published"
-    return planning.views
-
-
-def _new_ledger(database: str, last: ReleaseRecord | None) -> str:
-    if last:
-        return (
-            "Starting over with a new ledger. Old and new copies of the release together reveal "
-            "the patterns."
-        )
-    return (
-        f"Starting a new ledger in {database}. Back it up: without it, a later release and this "
-        "one together reveal the patterns."
-    )
+def _check_readers(review: Review) -> list[str]:
+    job, dataset, findings = review.job, review.loaded.dataset, review.loaded.findings
+    warnings = []
+    for audience in job.audiences.values():
+        may_read = () if job.source.database else audience.may_read
+        warnings += readers.check_readers(dataset, audience, may_read)
+    readers.check_workers(dataset, job, [one.name for one in findings.origins])
+    for bypass in findings.bypasses:
+        raise GuaranteeError(bypass)
+    return warnings + readers.check_publications(dataset)

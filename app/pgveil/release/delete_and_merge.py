@@ -3,7 +3,7 @@
 from psycopg.sql import Composable
 
 from pgveil.dataset.dataset import Dataset
-from pgveil.dataset.meanwhile import meanwhile
+from pgveil.dataset.second_connection import meanwhile
 from pgveil.release.table import write_rows
 
 

@@ -8,7 +8,7 @@ from psycopg.sql import Composable
 from pgveil.database.copying import BLOCK_BYTES, copy_blocks
 from pgveil.dataset import edits
 from pgveil.dataset.dataset import Dataset
-from pgveil.dataset.meanwhile import meanwhile
+from pgveil.dataset.second_connection import meanwhile
 
 _REANALYZE = 0.05  # the share of the rows that must change for new statistics to be worth taking
 

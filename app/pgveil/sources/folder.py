@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
-from pgveil.files.formats.parquet import parts
+from pgveil.files.formats.parquet import is_parquet, parts
 from pgveil.files.formats.text import Span
+from pgveil.files.formats.workbook import is_workbook
 from pgveil.job.source import Source
 
 _COARSEST_CLOCK = 2  # seconds; a file system cannot tell apart all the writes within so many
@@ -110,7 +111,7 @@ def ends_with_line_break(path: Path) -> bool:
 
 def _is_plain(source: Source, path: Path) -> bool:
     """Whether it can be read from the start of any line."""
-    is_packed = path.suffix.lower() in (".gz", ".parquet", ".xlsx", ".xlsm", ".xls", ".arff")
+    is_packed = is_parquet(path) or is_workbook(path) or path.suffix.lower() in (".gz", ".arff")
     return (
         not is_packed and source.format != "arff" and "a\n".encode(source.encoding).endswith(b"a\n")
     )

@@ -12,7 +12,7 @@ from pgveil.job.groups import Products
 from pgveil.job.model import Job
 from pgveil.patterns.products import NO_PRODUCTS, ProductList
 from pgveil.sources.databases import source_database
-lazy from pgveil.files.table import read_table
+lazy from pgveil.files.product_list import read_table
 
 Rows = Iterable[Sequence[str]]
 

@@ -161,7 +161,7 @@ def test_parquet_nanoseconds_need_no_pandas(tmp_path):
     path = parquet(tmp_path, order_id=stamps, sku=["a", "b", "c"])
     script = (
         "import sys, json, pathlib\n"
-        "from pgveil.files.table import read_table\n"
+        "from pgveil.files.product_list import read_table\n"
         "print(json.dumps(read_table(pathlib.Path(sys.argv[1]), 'utf-8')[1]))"
     )
     write(tmp_path, "raise ImportError", "pandas.py")

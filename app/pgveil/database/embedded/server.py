@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pgveil.database.embedded.cluster import Cluster
+from pgveil.database.embedded.instance import Instance
 from pgveil.database.home import home
 from pgveil.errors import DatabaseError
 
@@ -33,12 +33,12 @@ def running(home: Path) -> Iterator[str]:
     lease = FileLock(folder / f"{secrets.token_hex(8)}.lease", thread_local=False)
     with _start_watchdog(lease.lock_file) as watchdog:
         try:
-            with _turn(folder) as cluster:
+            with _turn(folder) as instance:
                 lease.acquire()
-                if not cluster.is_running():
+                if not instance.is_running():
                     (folder / _KEEP).unlink(missing_ok=True)
-                    cluster.start()
-                url = cluster.url
+                    instance.start()
+                url = instance.url
             yield url
         finally:
             lease.release()
@@ -68,8 +68,8 @@ def status() -> str | None:
     with _explained(folder):
         if not folder.is_dir():
             return None
-    with _turn(folder) as cluster:
-        return cluster.url if cluster.is_running() else None
+    with _turn(folder) as instance:
+        return instance.url if instance.is_running() else None
 
 
 def clean_up_after(lease: str) -> None:
@@ -101,10 +101,10 @@ def _prepare(home: Path) -> Path:
 
 
 @contextmanager
-def _turn(folder: Path) -> Iterator[Cluster]:
+def _turn(folder: Path) -> Iterator[Instance]:
     """Sole control of the server and its leases."""
     with _explained(folder), FileLock(folder / "turn.lock"):
-        yield Cluster(folder)
+        yield Instance(folder)
 
 
 @contextmanager
@@ -129,13 +129,13 @@ def _start_watchdog(lease: str) -> subprocess.Popen[bytes]:
 
 
 def _stop_if_unused(folder: Path) -> None:
-    with _turn(folder) as cluster:
+    with _turn(folder) as instance:
         free = [lease for lease in folder.glob("*.lease") if not _is_held(lease)]
         for lease in free:
             lease.unlink(missing_ok=True)
         wanted = (folder / _KEEP).exists() or any(folder.glob("*.lease"))
-        if not wanted and cluster.is_running():
-            cluster.stop()
+        if not wanted and instance.is_running():
+            instance.stop()
 
 
 def _is_held(lease: Path) -> bool:

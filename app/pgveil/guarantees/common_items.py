@@ -8,7 +8,7 @@ from pgveil.policy import Chance
 _NEARLY_ALL = 0.95
 
 
-def refuse_items_everywhere(named: NamedPolicy, inputs: ChanceInputs) -> None:
+def refuse_common_items(named: NamedPolicy, inputs: ChanceInputs) -> None:
     shares = inputs.source.item_supports()[inputs.items] / len(inputs.source)
     patterns = (pattern for pattern in named.policy.patterns if Chance() in pattern.targets)
     for pattern in patterns:

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pgveil.errors import InputError
-from pgveil.files.table import read_table
+from pgveil.files.product_list import read_table
 from support.files import workbook, write
 
 PRODUCTS = (["sku", "category"], [["007", "beer, dark"], ["8", ""]])

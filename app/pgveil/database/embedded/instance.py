@@ -40,7 +40,7 @@ _SETTINGS = {
 }
 
 
-class Cluster:
+class Instance:
     """A server that keeps everything in `folder`, which must be private to the current user.
 
     It listens on a socket in a private folder or, without `sockets`, on the loopback address with
