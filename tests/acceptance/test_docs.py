@@ -167,7 +167,7 @@ def test_the_walk_through(tmp_path, database, monkeypatch):
 
 def test_the_scheduler_task_and_the_history_query(job):
     task = {}
-    exec(blocks(page("operations.md"), "python")[0], task)
+    exec(blocks(page("python.md"), "python")[0], task)
     assert task["publish"](job.path)["deletions"] == 5
     ((name, _, outcome, deletions, _),) = job.database.query(
         blocks(page("operations.md"), "sql")[1]

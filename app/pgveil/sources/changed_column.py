@@ -102,7 +102,7 @@ class ChangedColumn:
             yield (
                 f"The full comparison found {counted(gone + others, 'transaction')} that "
                 f'"{self.column.name}" had missed: {gone:,} left the source, and {others:,} came '
-                "or changed. Deleted lines never show in it. For the others, check that every "
+                "or changed. That is normal where lines are deleted. If none were, check that every "
                 "write sets the column, and that source.lookback covers your longest database "
                 "transaction."
             )
