@@ -102,9 +102,9 @@ class ChangedColumn:
             yield (
                 f"The full comparison found {counted(gone + others, 'transaction')} that "
                 f'"{self.column.name}" had missed: {gone:,} left the source, and {others:,} came '
-                "or changed. That is normal where lines are deleted. If none were, check that every "
-                "write sets the column, and that source.lookback covers your longest database "
-                "transaction."
+                "or changed. That is normal where lines are deleted. If none were, check that "
+                "every write sets the column, and that source.lookback covers your longest "
+                "database transaction."
             )
 
     def missing_indexes(self, session: Session) -> Iterator[str]:
