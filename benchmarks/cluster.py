@@ -30,6 +30,11 @@ class Node(NamedTuple):
     bench: Bench
 
     def work(self) -> tuple[int, ...]:
+        if self.bench.sql("SELECT dealloc FROM pg_stat_statements_info") != [(0,)]:
+            raise SystemExit(
+                f"{self.name}: pg_stat_statements is full and has dropped counts. "
+                "Call pg_stat_statements_reset() there."
+            )
         return self.bench.sql(WORK)[0]
 
 
