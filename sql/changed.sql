@@ -4,7 +4,7 @@
 SELECT (%(mark)s::{type} - %(lookback)s)::{type}::text;
 
 -- name: written
--- On the user's search path. A line without a value could have been written at any time.
+-- `recent` runs it on the user's search path. A line without a value could have been written at any time.
 (SELECT {columns} FROM {source_lines} AS c
  WHERE changed OPERATOR(pg_catalog.>=) {low} OR changed IS NULL);
 
