@@ -60,13 +60,15 @@ RESET enable_hashjoin;
 RESET enable_mergejoin;
 
 -- name: keep_victims
--- Returns the totals of each item, as take_out_victims does.
+-- Returns the totals of each item, as take_out_victims does. Without released columns each victim is
+-- one line, and the planner removes the outer join.
 DROP TABLE IF EXISTS {tmp.kept};
 CREATE UNLOGGED TABLE {tmp.kept} AS
-SELECT {v.key}, item_id, retracted, lines, sums
-FROM (SELECT * FROM {fragment.victims} AS v ORDER BY {key}, item_id) AS v, LATERAL (
+SELECT {v.key}, item_id, retracted, CASE WHEN {has_values} THEN lines ELSE 1 END AS lines,
+       CASE WHEN {has_values} THEN sums ELSE ARRAY[]::numeric[] END AS sums
+FROM (SELECT * FROM {fragment.victims} AS v ORDER BY {key}, item_id) AS v LEFT JOIN LATERAL (
     SELECT count(*) AS lines, ARRAY[{columns}]::numeric[] AS sums
-    FROM {lines_or_rows} l WHERE {l.key = v.key} AND l.item_id = v.item_id) AS l;
+    FROM {lines_or_rows} l WHERE {l.key = v.key} AND l.item_id = v.item_id) AS l ON true;
 INSERT INTO {victims} SELECT * FROM {tmp.kept};
 SELECT name, count(*), sum(lines)::bigint{and_sums}
 FROM {tmp.kept} JOIN {items} USING (item_id) GROUP BY name;
