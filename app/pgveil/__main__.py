@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 
@@ -9,6 +10,8 @@ def main() -> None:
         cli.main()
     except KeyboardInterrupt:  # while the command line was still being imported
         sys.exit(128 + signal.SIGINT)
+    finally:
+        gc.freeze()  # or Python would spend 0.1 s on collecting the modules as it exits
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from pgveil.guarantees.recount import Recount
 from pgveil.guarantees.renamed_items import refuse_renamed_items
 from pgveil.guarantees.renumbered_keys import refuse_renumbered_keys
 from pgveil.hiding.chance.inputs import ChanceInputs
-from pgveil.hiding.chance.settle import settle
 from pgveil.hiding.keepable import MiningInputs
 from pgveil.hiding.planner.decide import decide
 from pgveil.hiding.planner.result import Decision
@@ -32,6 +31,7 @@ from pgveil.release.partners import is_as_published
 from pgveil.release.view import View
 from pgveil.sources.joined_patterns import refuse_joined_patterns
 from pgveil.summary import Summary
+lazy from pgveil.hiding.chance.settle import settle
 
 
 class Planning:
