@@ -84,6 +84,7 @@ def test_init_names_the_columns_of_an_empty_table(job):
     job.database.query("CREATE TABLE lines (note text, order_id int, sku text)")
     command("init", "lines", "-o", "a.toml", "--database", job.database.url, cwd=job.folder)
     assert written(job.folder) == {"table": "lines", "transaction": ["order_id"], "item": "sku"}
+    assert '\n# changed = "updated_at"\n' in (job.folder / "a.toml").read_text()
 
 
 def grow(job, text):

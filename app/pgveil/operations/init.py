@@ -58,6 +58,9 @@ _COLUMNS = """\
 # Only those listed are released. A line number or an order total would show the deletions.
 # columns = {}
 """
+_CHANGED = """\
+# If a column says when each line was written, name it, and a run reads only what has changed.
+# changed = "updated_at\""""
 
 
 @dataclass(frozen=True)
@@ -182,7 +185,7 @@ def _write(
     path: Path, name: str, source: dict[str, object], layout: str, others: Sequence[str]
 ) -> None:
     columns = _COLUMNS.format(_toml(others)) if others else ""
-    lines = "\n".join(source_lines(source))
+    lines = "\n".join(source_lines(source) + [_CHANGED] * ("table" in source))
     try:
         with open(path, "x", encoding="utf-8", opener=_private) as file:
             file.write(
