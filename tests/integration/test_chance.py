@@ -135,3 +135,29 @@ def test_an_item_that_loses_nearly_all_its_rows_is_named(job):
     baskets = {key: {"milk", *SECRET * (key % 50 == 0)} for key in range(2_000)}
     run = job.table(baskets).hide(SECRET, below="chance", sensitivity={"diapers": 0}).run()
     assert any("lose nearly all their rows: hide.patterns[0]" in text for text in run.warnings)
+
+
+def test_a_cut_that_rises_too_slowly_for_any_sample_is_hidden(job, monkeypatch):
+    """The pair is below chance overall. In store 0, each night adds two occurrences too many."""
+    monkeypatch.setattr(sample, "SIZE", 400)
+
+    def sales(count, together):
+        """A tenth have beer, and a tenth diapers. Those with both are evenly spread."""
+        tens = count // 10
+        both = {place * tens // together for place in range(together)}
+        for ten in range(tens):
+            first = [set(SECRET), set()] if ten in both else [{"beer"}, {"diapers"}]
+            yield from (basket | {"milk"} for basket in [*first, *[set()] * 8])
+
+    lines = []
+    for count, in_store, elsewhere in [(1_000, 16, 22), *[(100, 3, 0)] * 5]:
+        own, others = sales(count, in_store), sales(3 * count, elsewhere)
+        for baskets in zip(own, others, others, others, strict=True):
+            lines += zip(baskets, (0, 1, 1, 1), strict=True)
+        rows = (f"{n:05},{item},{s}\n" for n, (basket, s) in enumerate(lines) for item in basket)
+        job.file("lines.csv", "id,item,store\n" + "".join(rows), transaction="id", item="item")
+        job.hide(SECRET, below="chance").set(release={"columns": ["store"]}).run()
+    in_store = defaultdict(set)
+    for key, item in job.database.query("SELECT id, item FROM released.shop WHERE store = '0'"):
+        in_store[key].add(item)
+    assert worst_cut(in_store.values(), [0] * len(in_store)) < 3.3

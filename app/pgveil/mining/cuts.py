@@ -14,7 +14,7 @@ from pgveil.mining.arrays import Integers, Numbers
 MIN_EXPECTED = 5  # a cut that expects fewer occurrences says too little
 STRETCHES = (4, 16)
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
+_DATE = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?!\d)")  # as in fragment.cuts_of_column
 
 Floats = NDArray[np.float64]
 

@@ -1,6 +1,7 @@
 """The limits that keep a pattern at chance, overall and in every cut."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -45,9 +46,13 @@ class CutLimits:
     def is_related(self, split: Split) -> bool:
         """Whether the source shows the items together, overall or in some cut."""
         whole, *divided = self._in_source(split)
-        return bool(whole.values.sum() > 0) or any(
-            ((one.deviations() > limit) & (one.sums() > FEW_ROWS)).any()
-            for one, limit in zip(divided, self._related, strict=True)
+        if whole.values.sum() > 0:
+            return True
+        if self._rows.inputs.unsampled:  # an excess that no sample shows can add up over the nights
+            divided += self._in_source(split, with_outside=True)[1:]
+        return any(
+            ((one.deviations() > limit) & (one.sums() + one.unseen.sums > FEW_ROWS)).any()
+            for one, limit in zip(divided, cycle(self._related), strict=False)
         )
 
     def unlimited(self, split: Split) -> list[Contrast]:
@@ -75,9 +80,10 @@ class CutLimits:
             limited.append(now.within(low, high if limited else np.inf))
         return limited
 
-    def _in_source(self, split: Split) -> list[Contrast]:
+    def _in_source(self, split: Split, *, with_outside: bool = False) -> list[Contrast]:
         holders = self._rows.in_source
-        return self._between(holders[split.item], in_all(holders[item] for item in split.rest))
+        others = in_all(holders[item] for item in split.rest)
+        return self._between(holders[split.item], others, split if with_outside else None)
 
     def _between(
         self, holders: Numbers, others: Numbers, split: Split | None = None
