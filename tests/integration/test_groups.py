@@ -7,6 +7,7 @@ import pytest
 import pgveil
 from pgveil import InputError
 from pgveil.hiding.chance import member_limits
+from pgveil.hiding.victims import Victims
 from support.chains import (
     GROUPS,
     PRODUCTS,
@@ -253,6 +254,7 @@ def test_a_reader_may_read_the_product_list(chain):
         ({"products": {"query": "SELECT * FROM products LIMIT 0", "item": "sku"}}, "is empty"),
         ({"products": {"file": "missing.csv"}}, "missing.csv"),
         ({"products": {"table": "a", "query": "b"}}, "exactly one of"),
+        ({"products": {"table": " "}}, "table or query is empty"),
         ({"hide": {"below": "chance", "patterns": [["beer", "beer 1"]]}}, 'holds all of "beer 1"'),
     ],
 )
@@ -295,3 +297,39 @@ def test_what_sells_with_a_group_is_a_rule_file(chain, form):
     summary = chain.hide(file="secrets").run()
     assert [pattern.items for pattern in summary.patterns] == [["category=beer", "snug"]]
     assert together(chain.rows()) == 0
+
+
+@pytest.mark.parametrize("marker", ["", "\\N", "NA", "NULL", "nan"])
+def test_a_null_marker_in_a_file_of_products_is_a_blank(chain, marker):
+    lines = [f"{item},{category}\n" for item, (category, _) in PRODUCTS.items()]
+    (chain.folder / "p.csv").write_text("".join(["item,category\n", *lines, f"beer 9,{marker}\n"]))
+    sell(chain, {900: {"beer 9", "diapers 1"}})
+    assert chain.set(products={"file": "p.csv"}).run().waiting == {"beer 9": 1}
+    assert not holders(chain.rows(), "beer 9")
+
+
+def test_a_null_marker_that_a_group_asks_for_is_a_value(chain):
+    lines = [f"{item},{kind.replace('beer', 'NA')}\n" for item, (kind, _) in PRODUCTS.items()]
+    (chain.folder / "p.csv").write_text("".join(["item,category\n", *lines]))
+    chain.set(products={"file": "p.csv"}, groups=GROUPS | {"beer": {"category": "NA"}})
+    assert (chain.run().waiting, together(chain.rows())) == ({}, 0)
+
+
+def test_chance_can_undo_the_victims_that_a_group_takes_from_its_member(chain, monkeypatch):
+    rounds = []
+
+    def delete_all_beer(blender):
+        ((_, split),) = blender.splits.items()
+        blender.rows.delete(Victims.of_item(split.item, blender.rows.holders[split.item]))
+
+    def member_is_harmed(inputs, first, settled):
+        rounds.append(settled)
+        assert len(rounds) < 10
+        return {inputs.policy.items.index("beer 1")}
+
+    monkeypatch.setattr("pgveil.hiding.chance.blend.Blender.run", delete_all_beer)
+    monkeypatch.setattr("pgveil.hiding.chance.settle._harmed_items", member_is_harmed)
+    other = {"items": ["beer 1", "food 1"], "below": 1000}
+    chain.hide(["beer", "diapers"], other, below="chance", sensitivity={"diapers": 0}).run()
+    assert len(rounds) == 1
+    assert pgveil.audit(chain.path).findings.passed

@@ -10,6 +10,9 @@ from pgveil.files.faults import NUL, fault
 
 Row = Sequence[str]
 
+NULLS = frozenset(["nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "\\N", "NULL", "null", "None"])
+"""What programs write for an empty cell."""
+
 
 @dataclass(frozen=True)
 class Chunk:

@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from pgveil.job.source import Section
+from pgveil.job.source import Section, check_one_origin
 from pgveil.job.values import Where, parse_item, parse_where
 
 
@@ -20,8 +20,7 @@ class Products(Section):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if [self.file, self.table, self.query].count(None) != 2:
-            raise ValueError("Give exactly one of file, table and query.")
+        check_one_origin(self.file, self.table, self.query)
         if self.encoding and not self.file:
             raise ValueError("encoding applies only to a file. Remove it.")
         return self

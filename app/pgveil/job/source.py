@@ -152,11 +152,7 @@ class Source(Section):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        origins = [self.file, self.table, self.query]
-        if sum(origin is not None for origin in origins) != 1:
-            raise ValueError("Give exactly one of file, table and query.")
-        if any(isinstance(origin, str) and not origin.strip() for origin in origins):
-            raise ValueError("The table or query is empty.")
+        check_one_origin(self.file, self.table, self.query)
         return self
 
     @model_validator(mode="after")
@@ -201,3 +197,10 @@ class Source(Section):
         if self.header and layout == "baskets" and not self.named_columns:
             raise ValueError("header names the columns of a file. Say which is the transaction.")
         return self
+
+
+def check_one_origin(file: Path | None, table: str | None, query: str | None) -> None:
+    if [file, table, query].count(None) != 2:
+        raise ValueError("Give exactly one of file, table and query.")
+    if not file and not (table or query or "").strip():
+        raise ValueError("The table or query is empty.")

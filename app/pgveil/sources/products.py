@@ -8,10 +8,12 @@ from pgveil.database.relations import pick_name, reading
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
+from pgveil.files.rows import NULLS
 from pgveil.job.groups import Products
 from pgveil.job.model import Job
 from pgveil.patterns.products import NO_PRODUCTS, ProductList
 from pgveil.sources.databases import source_database
+from pgveil.suggest import fold
 lazy from pgveil.files.product_list import read_table
 
 Rows = Iterable[Sequence[str]]
@@ -29,7 +31,7 @@ def read_products(dataset: Dataset, job: Job, wanted: Iterable[str]) -> ProductL
         )
     names = [products.item or dataset.shape.item.name, *columns]
     if products.file:
-        found = _from_file(products, products.encoding or job.source.encoding, names)
+        found = _from_file(job, products, names)
     else:
         found = _from_database(dataset, job, products, names)
     rows = [row for row in found if row[0].strip()]
@@ -39,14 +41,24 @@ def read_products(dataset: Dataset, job: Job, wanted: Iterable[str]) -> ProductL
     return ProductList(items, dict(zip(columns, values, strict=True)))
 
 
-def _from_file(products: Products, encoding: str, names: list[str]) -> Rows:
+def _from_file(job: Job, products: Products, names: list[str]) -> Rows:
+    """A null marker is a blank, unless a group asks for it, as for the region "NA"."""
     assert products.file
     try:
-        header, rows = read_table(products.file, encoding)
+        header, rows = read_table(products.file, products.encoding or job.source.encoding)
     except OSError as error:
         raise InputError(f"Cannot read {products.file}: {error.strerror}.") from None
-    places = [header.index(name) for name in _picked(header, names)]
-    return {tuple(row[place] for place in places) for row in rows}
+    item, *places = (header.index(name) for name in _picked(header, names))
+    columns = list(zip(places, (_markers(job, name) for name in names[1:]), strict=True))
+    return {
+        (row[item], *("" if row[place] in markers else row[place] for place, markers in columns))
+        for row in rows
+    }
+
+
+def _markers(job: Job, column: str) -> set[str]:
+    asked = {fold(v) for group in job.groups.values() for v in group.where.get(column, ())}
+    return {marker for marker in NULLS if fold(marker) not in asked}
 
 
 def _from_database(dataset: Dataset, job: Job, products: Products, names: list[str]) -> Rows:

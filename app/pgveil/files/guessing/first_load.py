@@ -7,9 +7,9 @@ import numpy as np
 
 from pgveil.files.faults import fault
 from pgveil.files.guessing.guess import guess_file
-from pgveil.files.guessing.sample import NULLS
 from pgveil.files.lines import Batch, Lines
 from pgveil.files.marks import MARK, pieces
+from pgveil.files.rows import NULLS
 from pgveil.job.source import Source
 
 JOINED = "a cell joins items, unlike those of other rows. Write every basket alike."

@@ -7,9 +7,9 @@ from pgveil.files.faults import EmptyError, fault
 from pgveil.files.formats.workbook import sheet_names
 from pgveil.files.guessing.first_load import JOINED, Watch
 from pgveil.files.guessing.guess import NO_COLUMNS, Guess, guess_file
-from pgveil.files.guessing.sample import NULLS
 from pgveil.files.preview import Reading, preview
 from pgveil.files.reader import read_settled
+from pgveil.files.rows import NULLS
 from pgveil.job.source import Source
 
 

@@ -7,10 +7,9 @@ from itertools import chain, islice, zip_longest
 
 from pgveil.files.formats.delimited import QuotingError
 from pgveil.files.formats.grid import open_grid
-from pgveil.files.rows import Chunk
+from pgveil.files.rows import NULLS, Chunk
 from pgveil.job.source import Source
 
-NULLS = frozenset(["nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "\\N", "NULL", "null", "None"])
 _QUOTED = re.compile('"([^"]*|.*")')  # the file does quote its cells
 _CELLS = 600_000
 

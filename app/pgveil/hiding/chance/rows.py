@@ -72,7 +72,8 @@ class Rows:
         return {item for item, states in first if ((states == KEPT) != self.kept(item)).any()}
 
     def undo(self, items: Iterable[int]) -> None:
-        for item in items:
+        """Also for the groups that overlap them, whose victims take their rows."""
+        for item in {one for own in items for one in (own, *self._members.overlapping[own])}:
             self.update(item, self.first[item])
 
     def update(self, item: int, states: Numbers) -> None:
