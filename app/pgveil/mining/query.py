@@ -71,6 +71,9 @@ class Findings:
 
 
 def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
+    transactions = baskets.transactions
+    if UNNAMED in names:
+        baskets = baskets.only_rows(baskets.items != names.index(UNNAMED))
     required = np.zeros(baskets.item_count, np.bool_)
     required[[_number(name, names) for name in query.containing]] = True
     longest = query.max_length
@@ -85,13 +88,11 @@ def mine(baskets: Baskets, names: Sequence[str], query: Query) -> Findings:
         itemsets = closed_itemsets(baskets, query.min_support, query.max_length, maximal=maximal)
         query = replace(query, kind="all")
     wanted = _wanted(itemsets, required, query)
-    if UNNAMED in names:
-        wanted &= itemsets.count_of(np.arange(len(names)) == names.index(UNNAMED)) == 0
     if query.rules:
-        return _rules(itemsets, wanted, names, query, baskets.transactions)
+        return _rules(itemsets, wanted, names, query, transactions)
     numbers, named = top_itemsets(itemsets, np.flatnonzero(wanted), names, query.top)
     found = list(map(FoundItemset, named, itemsets.supports[numbers].tolist(), strict=True))
-    return Findings(baskets.transactions, int(wanted.sum()), found, [])
+    return Findings(transactions, int(wanted.sum()), found, [])
 
 
 def _number(name: str, names: Sequence[str]) -> int:

@@ -9,6 +9,7 @@ from pgveil.errors import InputError
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.miner import TooManyItemsetsError
 from pgveil.mining.query import FoundItemset, FoundRule, Query, mine
+from pgveil.mining.roll_up import UNNAMED
 from support import brute_force
 
 
@@ -150,3 +151,11 @@ def test_an_unknown_item_is_named_only_on_request():
 def test_impossible_options_are_refused(options):
     with pytest.raises(InputError):
         Query(1, **options)
+
+
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
+def test_unnamed_items_count_for_the_transactions_alone(kind):
+    found = mined([{"beer", "crisps", UNNAMED}] * 3 + [{UNNAMED}], Query(3, kind))
+    assert FoundItemset(("beer", "crisps"), 3) in found.itemsets
+    assert not any(UNNAMED in one.items for one in found.itemsets)
+    assert found.transactions == 4
