@@ -81,6 +81,12 @@ def test_a_printed_list_has_several_rules_on_a_line(tmp_path):
     assert patterns(tmp_path, "[{a, b} -> {c}, {d} -> {e}]\n") == [("a", "b", "c"), ("d", "e")]
 
 
+def test_rules_above_the_heading_of_weka_count_too(tmp_path):
+    rule = "1. {}=t 8 ==> tea=t 7 conf:(0.9)\n".format
+    text = f"{rule('gin')}Apriori\nBest rules found:\n{rule('jam')}"
+    assert patterns(tmp_path, text) == [("gin", "tea"), ("jam", "tea")]
+
+
 def test_a_value_of_weka_that_is_no_flag_stays_in_the_item(tmp_path):
     assert patterns(tmp_path, "1. tea=t 8 ==> size=big 7 conf:(0.9)\n") == [("tea", "size=big")]
 

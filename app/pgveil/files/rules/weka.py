@@ -19,10 +19,10 @@ def is_weka(lines: Sequence[str]) -> bool:
 
 def weka_entries(path: Path, lines: Sequence[str], attributes: bool) -> Iterator[Entry]:
     top = next((number for number, line in enumerate(lines, 1) if _HEADING.match(line)), 0)
-    for number, line in enumerate(lines[top:], top + 1):
+    for number, line in enumerate(lines, 1):
         if rule := _RULE.match(line):
             yield number, [_items(side.removesuffix(" ==> "), attributes) for side in rule.groups()]
-        elif line.strip() and not line.startswith("===") and not COMMENT.match(line):
+        elif number > top and line.strip() and not (line.startswith("===") or COMMENT.match(line)):
             raise fault(path, "this line is not one of Weka's rules. Remove it.", number)
 
 
