@@ -226,3 +226,26 @@ def test_an_idle_night_does_not_import_numpy(job):
     code = "import sys, pgveil; print(pgveil.run(sys.argv[1]).outcome, 'numpy' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code, job.path], text=True)
     assert printed == "unchanged False\n"
+
+
+@pytest.mark.parametrize("arguments", [["export", "out.csv"], ["status"], ["purge"], ["drop"]])
+def test_a_fault_in_the_job_file_names_no_item_in_a_log(job, arguments):
+    job.baskets(NAMED).hide(["beer", "diapers"], sensitivity={"beer": -1})
+    failed = job.command(*arguments)
+    assert (failed.returncode, "[sensitivity]" in failed.stderr) == (2, True)
+    assert "beer" not in failed.stderr
+
+
+def test_output_that_nobody_reads_changes_no_outcome(job):
+    def unread(name):
+        gone, pipe = os.pipe()
+        os.close(gone)
+        with os.fdopen(pipe, "wb") as output:
+            arguments = [sys.executable, "-m", "pgveil", name, job.path]
+            return subprocess.run(arguments, stdout=output, stderr=output).returncode
+
+    job.baskets(NAMED).hide(["beer", "diapers"])
+    assert unread("run") == 0
+    assert len(job.rows()) == 4
+    job.hide(["milk"])
+    assert unread("audit") == 3

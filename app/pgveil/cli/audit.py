@@ -42,7 +42,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Recount the published release: what it hides, what it costs, what it still shows."""
-    with reported(as_json):
+    with reported(as_json, names=True):
         with progress() as listener:
             audited = pgveil.audit(
                 job,

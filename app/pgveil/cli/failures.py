@@ -1,7 +1,6 @@
 """The one place where errors become messages and exit codes."""
 
 import logging
-import os
 import signal
 import sys
 import traceback
@@ -12,7 +11,7 @@ from types import FrameType
 
 import typer
 
-from pgveil.cli.terminal import note, note_holds, print_json, warn
+from pgveil.cli.terminal import note, note_holds, print_json, warn, while_read
 from pgveil.errors import AlreadyRunningError, GuaranteeError, HeldError, InputError, PgveilError
 
 EXIT_CODES: dict[type[BaseException], int] = {
@@ -28,17 +27,16 @@ class _Terminated(KeyboardInterrupt):
 
 
 @contextmanager
-def reported(as_json: bool, names: bool = True) -> Iterator[None]:
+def reported(as_json: bool, names: bool = False) -> Iterator[None]:
     """Without `names`, only a terminal is told the items that an error concerns."""
     logging.getLogger("psycopg").disabled = True  # it would add its own account of a failure
     previous = signal.signal(signal.SIGTERM, _terminate)
     try:
-        yield
-        sys.stdout.flush()
+        with while_read(sys.stdout):  # for rows that are streamed to it
+            yield
+            sys.stdout.flush()
     except typer.Exit:
         raise
-    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Exception, KeyboardInterrupt) as error:
         code = _exit_code(error)
         if isinstance(error, HeldError):
@@ -79,7 +77,7 @@ def _message(error: BaseException, names: bool) -> str:
     if isinstance(error, PgveilError):
         if names or error.named == str(error):
             return error.named
-        return f"{error} (--show-names tells which.)"
+        return f"{error} (On a terminal, this message tells which.)"
     frame = traceback.extract_tb(error.__traceback__)[-1]
     detail = f": {error}" if names else ""
     place = f"{Path(frame.filename).name}:{frame.lineno}"

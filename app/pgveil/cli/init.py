@@ -35,7 +35,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Guess how to read a source, show the reading, and write a job file with it."""
-    with reported(as_json):
+    with reported(as_json, names=True):
         written = write_job(
             source,
             output,

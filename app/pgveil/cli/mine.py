@@ -50,7 +50,7 @@ def mine(
 ) -> None:
     """List frequent itemsets or rules. The CSV and the JSON work as hide.file."""
     form = Format.json if as_json else form or (Format.table if sys.stdout.isatty() else Format.csv)
-    with reported(form == Format.json):
+    with reported(form == Format.json, names=True):
         if closed and maximal:
             raise InputError("Choose one of --closed and --maximal.")
         with progress() as listener:

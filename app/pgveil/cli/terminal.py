@@ -1,6 +1,7 @@
 """Output. Users' text stays text: no markup, and no control character reaches the terminal."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from dataclasses import fields, is_dataclass
 from datetime import datetime
 from decimal import Decimal
 from numbers import Number
+from typing import TextIO
 
 lazy from rich.cells import cell_len
 lazy from rich.console import Console
@@ -26,12 +28,26 @@ def visible(text: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in plain)
 
 
+@contextmanager
+def while_read(stream: TextIO) -> Iterator[None]:
+    """Once a reader such as `head` has gone, discard the output, and let the command go on."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print(text: str, stream: TextIO) -> None:
+    with while_read(stream):
+        print(text, file=stream, flush=True)
+
+
 def say(text: str = "") -> None:
-    print(visible(text))
+    _print(visible(text), sys.stdout)
 
 
 def note(text: str) -> None:
-    print(visible(text), file=sys.stderr)
+    _print(visible(text), sys.stderr)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -54,7 +70,7 @@ def ask(question: str) -> bool:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, default=_plain))
+    _print(json.dumps(value, default=_plain), sys.stdout)
 
 
 def itemset(items: Iterable[str]) -> str:
@@ -74,15 +90,17 @@ def table(
     cells = [list(map(_cell, row)) for row in (header, *shown)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
+    lines = []
     for row in cells:
         padded = (
             (gap + cell if right else cell + gap)
             for cell, width, right in zip(row, widths, numeric, strict=True)
             for gap in [" " * (width - cell_len(cell))]
         )
-        print("  ".join(padded).rstrip())
+        lines.append("  ".join(padded).rstrip())
+    _print("\n".join(lines), sys.stdout)
     if len(rows) > len(shown):
-        print(f"... and {len(rows) - len(shown):,} more; --json lists them")
+        say(f"... and {len(rows) - len(shown):,} more; --json lists them")
 
 
 @contextmanager
