@@ -203,3 +203,18 @@ def test_wekas_rule_is_hidden_in_a_table_of_attributes(job):
     job.file("a.csv", "sky,wind\nsun,TRUE\nfog,TRUE\n", layout="attributes")
     job.set(hide={"below": 1, "file": "rules.txt"}, sensitivity={"sky=sun": 0}).run()
     assert job.release() == {1: {"sky=sun"}, 2: {"sky=fog", "wind=TRUE"}}
+
+
+def test_init_keeps_the_name_of_a_link(tmp_path):
+    (tmp_path / "monday.csv").write_text(BASKETS)
+    (tmp_path / "a.csv").symlink_to("monday.csv")
+    command("init", "a.csv", cwd=tmp_path)
+    assert written(tmp_path)["file"] == "a.csv"
+
+
+def test_init_lets_no_view_write(job):
+    job.table({1: "AC", 2: "CD"}).database.query("""
+        CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM lines; SELECT 1';
+        CREATE VIEW sales AS SELECT * FROM lines, wipe()""")
+    done = command("init", "sales", "--database", job.database.url, cwd=job.folder)
+    assert (done.returncode, job.database.query("SELECT count(*) FROM lines")) == (2, [(4,)])

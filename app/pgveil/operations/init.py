@@ -107,7 +107,8 @@ def init(
     chosen = _chosen(source, readings, reading, choose)
     keys = _keys(chosen.source)
     if is_file:
-        keys["file"] = os.path.relpath(Path(source).resolve(), output.resolve().parent)
+        path = files.path.parent.resolve() / files.path.name  # a link may get another target
+        keys["file"] = os.path.relpath(path, output.resolve().parent)
     layout = chosen.source.resolved_layout
     _write(output, name, keys, LAYOUT_NAMES[layout], chosen.unused if layout == "lines" else ())
     notes = (

@@ -204,7 +204,7 @@ class Instance:
         if done.returncode:
             last_lines = self._log.read_text("utf-8", "replace").strip().splitlines()[-6:]
             advice = "Mend that, set PGVEIL_HOME to another folder, or use --database."
-            raise DatabaseError("\n".join(["The embedded server failed:", *last_lines, advice]))
+            raise DatabaseError(" ".join(["The embedded server failed:", *last_lines, advice]))
 
     @contextmanager
     def _mark(self) -> Iterator[None]:
