@@ -149,11 +149,12 @@ def test_tables_of_a_newer_layout_are_refused(stored):
         stored.call(pgveil.run, "query")
 
 
-def test_a_published_file_is_read_as_it_was_even_if_in_doubt(stored, caplog):
+def test_a_published_file_is_read_as_it_was_even_if_in_doubt(stored):
     with (stored.folder / "lines.csv").open("a") as file:
         file.write('o-98,NA,1\no-98,"Fine" nail,1\n')
+    warnings = []
     for _ in range(2):  # settled, then stored
-        stored.call(pgveil.run, "lines")
+        warnings += stored.call(pgveil.run, "lines").warnings
         assert stored.baskets("lines")["o-98",] == {"NA", "Fine nail"}
         stored.grow()
-    assert caplog.text.count("the file is read as before, but") == 1
+    assert " ".join(warnings).count("The file is read as before, but") == 1

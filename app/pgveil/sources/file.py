@@ -44,7 +44,9 @@ class FileLoader:
         self._job, self._dataset, self._clock, self._full = job, dataset, clock, full
         self._reading = Reading(job.source, dataset.job)
         self._loaded = loaded_files(dataset) if before else []
-        self._findings = Findings([Origin(str(job.source.path.resolve()))])
+        self._findings = Findings(
+            [Origin(str(job.source.path.resolve()))], warnings=self._reading.warnings
+        )
 
     def fingerprint(self) -> str:
         return _digest(

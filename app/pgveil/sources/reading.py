@@ -1,6 +1,5 @@
 """How a job reads its file: settled at its first load, and from then on as stored."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +23,7 @@ class Reading:
         self._source, self._job = source, job
         self._given = _keys(source, *FILE_KEYS, "transaction", "item") | {"file": source.path.name}
         self._stored = stored_reading(job)
+        self.warnings: list[str] = []
 
     @property
     def is_settled(self) -> bool:
@@ -36,7 +36,6 @@ class Reading:
 
     @contextmanager
     def read(self, path: Path, columns: Sequence[str], span: Span) -> Iterator[Lines]:
-        # This loads NumPy, which a night without changes does not need.
         if self._stored and self.is_settled:
             with read_settled(
                 self.settled.with_keys(file=path),
@@ -50,27 +49,26 @@ class Reading:
         is_upgrade = self._stored is not None and not self._stored.given
         source = self._source.with_keys(file=path)
         settled = settle(source, inherited=is_upgrade)
-        with _doubting(is_upgrade):
+        with self._doubting(is_upgrade):
             check_layout(source, settled)
         with read_settled(settled, columns, inherited=inherited, span=span) as lines:
             watch = Watch(lines)
             yield lines
-        with _doubting(is_upgrade):
+        with self._doubting(is_upgrade):
             watch.check(source, settled)
         self._stored = ReadingRecord(self._given, _keys(settled, *FILE_KEYS), inherited)
         save_reading(self._job, self._stored)
 
+    @contextmanager
+    def _doubting(self, is_upgrade: bool) -> Iterator[None]:
+        """A published job's ledger depends on its reading, so that stands even if in doubt."""
+        try:
+            yield
+        except InputError as doubt:
+            if not is_upgrade:
+                raise
+            self.warnings.append(f"The file is read as before, but {doubt}")
+
 
 def _keys(source: Source, *names: str) -> dict[str, Any]:
     return source.model_dump(mode="json", include=set(names), exclude_defaults=True)
-
-
-@contextmanager
-def _doubting(is_upgrade: bool) -> Iterator[None]:
-    """The ledger of a published job depends on its reading, so that stands even if in doubt."""
-    try:
-        yield
-    except InputError as doubt:
-        if not is_upgrade:
-            raise
-        logging.getLogger("pgveil").warning("Warning: the file is read as before, but %s", doubt)
