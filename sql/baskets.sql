@@ -1,10 +1,10 @@
 -- Whole transactions for the miner, a row each.
 
--- name: in_key_order
+-- name: disable_hashagg
 -- The planner underrates the number of transactions, and a hash table that spills is very slow.
 SET LOCAL enable_hashagg = off;
 
--- name: in_any_order
+-- name: reset_hashagg
 RESET enable_hashagg;
 
 -- name: names

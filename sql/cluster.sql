@@ -26,7 +26,7 @@ FROM unnest(ARRAY['work_mem', 'jit', 'parallel_tuple_cost', 'pgveil.is_job', 'Da
                   'idle_in_transaction_session_timeout']) AS name;
 
 -- name: set
-SET LOCAL {column} = {text};
+SET LOCAL {setting} = {text};
 
 -- name: share_functions
 -- Citus gives the workers only those that were created after it.
@@ -83,10 +83,10 @@ SELECT conname::text, pg_get_constraintdef(oid) FROM pg_constraint
 WHERE conrelid = %(table)s::regclass AND contype = 'f';
 
 -- name: drop_key
-ALTER TABLE {table} DROP CONSTRAINT {column};
+ALTER TABLE {table} DROP CONSTRAINT {constraint};
 
 -- name: add_key
-ALTER TABLE {table} ADD {text};
+ALTER TABLE {table} ADD {definition};
 
 -- name: colocate
 -- No shard would take a line without a key.

@@ -19,8 +19,8 @@ EXISTS (
 current_setting('pgveil.is_job', true) IS DISTINCT FROM 'on';
 
 -- name: fence
--- It orders nothing, and has a subquery planned by itself. So would OFFSET 0, but unless the subquery
--- is correlated, Citus would then send its rows through the coordinator.
+-- An optimization fence: it sorts nothing, but makes PostgreSQL plan the subquery by itself. OFFSET 0
+-- does too, but Citus would then send an uncorrelated subquery's rows through the coordinator.
 ORDER BY NULL::integer;
 
 -- name: rows_of_keys

@@ -16,6 +16,7 @@ CREATE UNLOGGED TABLE {pattern_transactions} (
     in_source boolean NOT NULL,  -- false if only a row that has left completes it
     PRIMARY KEY ({key}, pattern)
 );
+-- The paper's lookup by item, kept for people to query. No statement reads it.
 CREATE UNLOGGED TABLE {item_transactions} (
     {key_columns}, item_id integer NOT NULL, PRIMARY KEY ({key}, item_id));
 -- The source's rows that the release lacks.
@@ -73,7 +74,7 @@ SELECT items, in_all_copies FROM {itemsets};
 
 -- name: build
 -- The sensitive transactions of the working set, ranked from 0 in the paper's order: falling degree,
--- falling size, rising id.
+-- falling size, and then first appearance in a file, or else the key.
 -- Rows come nearly in order, so sorting them beats hashing. The outer join loses no row, and keeps
 -- the planner from counting the filter twice.
 DROP TABLE IF EXISTS {tmp.candidates}, {tmp.found};

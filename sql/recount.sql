@@ -100,7 +100,7 @@ SET LOCAL enable_hashagg = off;
 SET LOCAL enable_mergejoin = off;
 CREATE UNLOGGED TABLE {tmp.divided} AS
 SELECT {key}, items, %(is_whole)s OR is_new AS is_judged,
-       {columns} || own_cuts AS cuts
+       {shared_cuts} || own_cuts AS cuts
 FROM (SELECT {key}, bool_or(is_new) AS is_new, ARRAY[]::text[] {and_cuts} AS own_cuts,
              coalesce(array_agg(number) FILTER (WHERE number IS NOT NULL), ARRAY[]::integer[]) AS items
       FROM (SELECT u.*, n.key_1 IS NOT NULL AS is_new

@@ -29,7 +29,7 @@ WITH RECURSIVE shards AS (
                || shard_name(logicalrelid, shardid) AS name,
            logicalrelid AS whole, o.identity ~ '^pgveil[.]job_[0-9]+_release' AS is_release
     FROM pg_dist_shard, pg_identify_object('pg_class'::regclass, logicalrelid, 0) AS o
-    WHERE o.schema = 'pgveil' OR o.identity = ANY ({tables})
+    WHERE o.schema = 'pgveil' OR o.identity = ANY ({table_names})
 ), above (oid, is_view) AS (
     (SELECT to_regclass(name)::oid, false FROM shards
      UNION SELECT whole, false FROM shards WHERE NOT is_release)

@@ -13,7 +13,7 @@ FROM pg_class WHERE relnamespace = 'released'::regnamespace AND relname = %(name
 CREATE OR REPLACE VIEW {view} AS SELECT {columns} FROM {release};
 
 -- name: pool
-(SELECT {columns} FROM {release} {tables});
+(SELECT {columns} FROM {release} {and_strays});
 
 -- name: strays
 -- The rows of a partner's view that the release lacks.

@@ -18,8 +18,8 @@ from pgveil.suggest import nearest
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-LAYOUT = 2
-"""The version of a job's own tables that this pgveil writes. See dataset/layout.py."""
+SCHEMA_VERSION = 2
+"""The version of a job's own tables that this pgveil writes. See dataset/migrate.py."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class StoredJob:
     def delete(self, table: sa.Table, *where: Any) -> None:
         self.session.core(table.delete().where(table.c.job_id == self.id, *where))
 
-    def layout(self) -> int:
+    def schema_version(self) -> int:
         return int(self.session.core(sa.select(jobs.c.layout).filter_by(id=self.id)).scalar_one())
 
-    def save_layout(self, layout: int) -> None:
-        self.session.core(jobs.update().filter_by(id=self.id).values(layout=layout))
+    def save_schema_version(self, version: int) -> None:
+        self.session.core(jobs.update().filter_by(id=self.id).values(layout=version))
 
     def forget(self) -> None:
         self.delete(releases)
@@ -81,7 +81,7 @@ def find(session: Session, name: str | None = None) -> list[StoredJob]:
     migrate.upgrade(session)
     query = sa.select(jobs).order_by(jobs.c.name)
     rows = session.core(query if name is None else query.filter_by(name=name)).all()
-    if newer := [row.name for row in rows if row.layout > LAYOUT]:
+    if newer := [row.name for row in rows if row.layout > SCHEMA_VERSION]:
         raise DatabaseError(
             f'The tables of the job "{newer[0]}" were made by a newer pgveil. Upgrade pgveil.'
         )
@@ -97,6 +97,6 @@ def register(session: Session, name: str) -> StoredJob:
     if found := find(session, name):
         return found[0]
     migrate.upgrade(session)
-    job = insert(jobs).values(name=name, secret=secrets.token_bytes(32), layout=LAYOUT)
+    job = insert(jobs).values(name=name, secret=secrets.token_bytes(32), layout=SCHEMA_VERSION)
     session.core(job.on_conflict_do_nothing())
     return find(session, name)[0]

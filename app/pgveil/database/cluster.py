@@ -66,7 +66,7 @@ class Cluster:
         self.session.execute("cluster.begin")
         for name, value in self.session.execute("cluster.settings").fetchall():
             setting = Identifier(*name.split("."))
-            self.session.execute("cluster.set", column=setting, text=Literal(value))
+            self.session.execute("cluster.set", setting=setting, text=Literal(value))
 
     def follow(self, shape: Shape, table: str | None) -> None:
         """Place a new job's tables by its source: beside its `table`, if that is distributed."""
@@ -145,12 +145,12 @@ class Cluster:
         given = {"table": table.as_string()}
         keys = self.session.execute("cluster.foreign_keys", given).fetchall()
         for name, _ in keys:
-            self.session.execute("cluster.drop_key", table=table, column=Identifier(name))
+            self.session.execute("cluster.drop_key", table=table, constraint=Identifier(name))
         self.session.execute("cluster.undistribute", given)
         cursor = alter()
         self._place(table)
         for _, definition in keys:
-            self.session.execute("cluster.add_key", table=table, text=SQL(definition))
+            self.session.execute("cluster.add_key", table=table, definition=SQL(definition))
         return cursor
 
     def _can_hash(self, declaration: Composable) -> bool:

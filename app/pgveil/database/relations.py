@@ -98,7 +98,7 @@ def _one_select(session: Session, setting: str) -> Iterator[None]:
 
 
 @contextmanager
-def reading(session: Session, subject: str) -> Iterator[None]:
+def read_only(session: Session, subject: str) -> Iterator[None]:
     """For running a query or a view of the user's, which must write nothing."""
     try:
         with session.as_user():

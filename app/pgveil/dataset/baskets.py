@@ -189,7 +189,7 @@ def fetch_columns(
     reader: Statements, statement: str, **arguments: Composable
 ) -> Iterator[Iterator[tuple[Any, ...]]]:
     """A statement's columns, some rows at a time."""
-    reader.execute("baskets.in_key_order")
+    reader.execute("baskets.disable_hashagg")
     for rows in reader.stream(statement, _FETCHED, **arguments):
         yield zip(*rows, strict=True)
-    reader.execute("baskets.in_any_order")
+    reader.execute("baskets.reset_hashagg")

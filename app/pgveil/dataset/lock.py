@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import psycopg
 
 from pgveil.catalogue.jobs import StoredJob
-from pgveil.dataset import layout
+from pgveil.dataset import migrate
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import AlreadyRunningError
 
@@ -22,7 +22,7 @@ def locked(job: StoredJob) -> Iterator[Dataset]:
             f'The job "{job.name}" is already running. Try again when it has finished.'
         )
     try:
-        layout.upgrade(dataset)
+        migrate.upgrade(dataset)
         yield dataset
     finally:
         with suppress(psycopg.Error):

@@ -45,7 +45,7 @@ def check_workers(dataset: Dataset, job: Job, sources: list[str]) -> None:
     for role in job.release.grant if dataset.cluster else ():
         tables = Literal(sources) + SQL("::text[]")
         powers = dataset.compose("readers.powers", role=Literal(role))
-        readable = dataset.compose("shards.readable", role=Literal(role), tables=tables)
+        readable = dataset.compose("shards.readable", role=Literal(role), table_names=tables)
         for query, fact in ((powers, "has the powers of"), (readable, "can read or change")):
             given = {"query": query.as_string()}
             for node, success, found in dataset.execute("shards.on_workers", given):

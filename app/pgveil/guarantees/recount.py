@@ -48,7 +48,7 @@ class Recount:
                 "recount.gather_cuts",
                 self._items | {"is_whole": self._is_whole},
                 upcoming=rows,
-                columns=dataset.compose(shared),
+                shared_cuts=dataset.compose(shared),
                 and_cuts=Composed([SQL(" || ") + cut for cut in self._cuts.expressions()]),
                 key_table=new or dataset.compose("fragment.no_transactions"),
             )

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgveil.hiding.victims import Victims
-from pgveil.mining.arrays import Mask, Numbers, Positions, offsets, ranges
+from pgveil.mining.arrays import Mask, Numbers, Positions, offsets
 from pgveil.mining.baskets import Baskets
 from pgveil.mining.groups import Groups
 
@@ -79,9 +79,7 @@ class Members:
         """For each victim, the members' rows that go with it."""
         keys, behind = self._index
         places = keys.searchsorted(victims.items.astype(np.int64) << 32 | victims.transactions)
-        firsts = behind.starts[places]
-        sizes = behind.starts[places + 1] - firsts
-        rows = Baskets(offsets(sizes), behind.items[ranges(firsts, sizes)], behind.item_count)
+        rows = behind.select(places)
         return rows.only_rows(self.releasable[rows.items])
 
     def rows(self, victims: Victims) -> Numbers:

@@ -25,6 +25,12 @@ class Victims:
     def of_item(cls, item: int, transactions: Numbers) -> Victims:
         return cls(transactions, np.full_like(transactions, item))
 
+    @classmethod
+    def of_items(cls, transactions: Sequence[Numbers]) -> Victims:
+        """From the transactions of item 0, those of item 1, and so on."""
+        items = np.arange(len(transactions), dtype=np.int32).repeat(list(map(len, transactions)))
+        return cls(joined(transactions), items)
+
     def __len__(self) -> int:
         return len(self.items)
 

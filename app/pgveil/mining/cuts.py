@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pgveil.mining.arrays import Integers, Numbers
 
 MIN_EXPECTED = 5  # a cut that expects fewer occurrences says too little
-STRETCHES = (4, 16)
+STRETCHES = (4, 16)  # as in recount.cuts_of_whole
 
 _DATE = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?!\d)")  # as in fragment.cuts_of_column
 
@@ -43,7 +43,7 @@ def by_column(name: str, values: Sequence[str | None]) -> list[Dimension]:
     return [Dimension(one.name, one.cuts[cuts], one.labels) for one in coarser]
 
 
-def by_key_order(baskets: int, parts: Sequence[int] = STRETCHES) -> list[Dimension]:
+def by_key_order(baskets: int) -> list[Dimension]:
     """Equal stretches of baskets that are in the order of their keys."""
 
     def stretches(count: int) -> Dimension:
@@ -52,7 +52,7 @@ def by_key_order(baskets: int, parts: Sequence[int] = STRETCHES) -> list[Dimensi
         cuts = np.arange(count, dtype=np.int32).repeat(np.diff(firsts))
         return Dimension("the key's order", cuts, labels)
 
-    return list(map(stretches, parts))
+    return list(map(stretches, STRETCHES))
 
 
 def expectation(transactions: Integers, ones: Integers, others: Integers) -> tuple[Floats, Floats]:

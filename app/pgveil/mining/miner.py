@@ -148,9 +148,7 @@ class _Search:
     def count_joins(self, joins: Integers) -> tuple[Integers, Integers, ItemMatrix]:
         """The frequent joins, their supports, and each entry's number among them or -1."""
         distinct = None
-        if joins.max(initial=0) > 16 * len(
-            joins
-        ):  # too sparse to give each possible join a counter
+        if joins.max(initial=0) > 16 * len(joins):  # too sparse for a counter for each
             distinct, joins = np.unique(joins, return_inverse=True)
         counts = np.bincount(joins)
         frequent = np.flatnonzero(counts >= self.min_support)

@@ -5,7 +5,7 @@ from pathlib import Path
 from psycopg.sql import SQL, Identifier
 
 from pgveil.database.location import locate
-from pgveil.database.relations import find_relation, reading
+from pgveil.database.relations import find_relation, read_only
 from pgveil.database.session import open_session
 from pgveil.database.statements import listed
 from pgveil.files.faults import fault
@@ -24,7 +24,7 @@ def table_readings(source: Source, database: str | None) -> tuple[list[Reading],
         relation = find_relation(session, source.table)
         names = list(relation.columns)
         texts = listed(Identifier(name) + SQL("::pg_catalog.text") for name in names)
-        with reading(session, "The table or view"):
+        with read_only(session, "The table or view"):
             found = session.execute("source.sample", columns=texts, relation=relation.name)
         rows = [[cell or "" for cell in row] for row in found]
     sample = Chunk(Path(source.table), rows, range(1, len(rows) + 1), 1)

@@ -13,7 +13,7 @@ _FEW_ROWS = 20
 
 
 def out_of_reach(policy: Policy, shortfalls: Sequence[Shortfall]) -> Iterator[str]:
-    by_cause = sorted((one for one in shortfalls if one.is_hidden), key=lambda s: s.already_out)
+    by_cause = sorted((one for one in shortfalls if one.needs_hiding), key=lambda s: s.already_out)
     for already_out, group in groupby(by_cause, lambda shortfall: shortfall.already_out):
         places = list(dict.fromkeys(f"{policy.patterns[s.pattern].label} by {s.by}" for s in group))
         cause = (

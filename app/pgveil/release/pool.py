@@ -17,7 +17,9 @@ class Pool(View):
         strays = [
             self.dataset.compose("view.strays", view=one.field("view")) for one in self.parts()
         ]
-        return self.dataset.compose("view.pool", columns=self.columns, tables=SQL(" ").join(strays))
+        return self.dataset.compose(
+            "view.pool", columns=self.columns, and_strays=SQL(" ").join(strays)
+        )
 
     def parts(self) -> list[View]:
         return views_of(self.dataset)

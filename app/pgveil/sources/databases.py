@@ -8,7 +8,13 @@ from psycopg.sql import Composable, Identifier
 
 from pgveil.database.copying import copy_blocks
 from pgveil.database.location import named_location
-from pgveil.database.relations import Relation, define_query, describe_query, find_relation, reading
+from pgveil.database.relations import (
+    Relation,
+    define_query,
+    describe_query,
+    find_relation,
+    read_only,
+)
 from pgveil.database.session import Session, open_session
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
@@ -41,7 +47,7 @@ class OwnDatabase:
         if is_stored:
             return lines
         self.session.execute("source.create_result", columns=columns)
-        with reading(self.session, _SUBJECT):
+        with read_only(self.session, _SUBJECT):
             self.session.execute("source.fill_result", source_lines=lines)
         return Identifier("pg_temp", "pgveil_result")
 
@@ -70,7 +76,7 @@ class OtherDatabase(OwnDatabase):
     def fetch(self, lines: Composable, columns: Composable, *, is_stored: bool) -> Composable:
         self.dataset.execute("source.create_fetched", columns=columns)
         with (
-            reading(self.session, _SUBJECT),
+            read_only(self.session, _SUBJECT),
             closing(copy_blocks(self.session, "source.copy_out", source_lines=lines)) as blocks,
             self.dataset.copy("source.copy_fetched") as copying,
         ):

@@ -24,7 +24,7 @@ from pgveil.sources.folder import (
     survey,
 )
 from pgveil.sources.loader import Findings, OpenSource, Origin
-from pgveil.sources.reading import Reading
+from pgveil.sources.reading import FileReader
 from pgveil.sources.writer import Writer
 lazy from pgveil.files.lines import Lines
 lazy from pgveil.sources.basket_file import BasketFiles
@@ -42,7 +42,7 @@ class FileLoader:
         self, job: Job, dataset: Dataset, before: SourceRecord | None, clock: Clock, *, full: bool
     ) -> None:
         self._job, self._dataset, self._clock, self._full = job, dataset, clock, full
-        self._reading = Reading(job.source, dataset.job)
+        self._reading = FileReader(job.source, dataset.job)
         self._loaded = loaded_files(dataset) if before else []
         self._findings = Findings(
             [Origin(str(job.source.path.resolve()))], warnings=self._reading.warnings

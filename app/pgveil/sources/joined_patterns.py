@@ -8,7 +8,7 @@ from itertools import chain
 from pgveil.dataset.items import Items
 from pgveil.errors import InputError
 from pgveil.files.marks import joint, pieces
-from pgveil.sources.reading import Reading
+from pgveil.sources.reading import FileReader
 
 _TRIMMINGS = re.compile(r"""^(?:[\[{('"]|\d+ ?[x×] )+|(?:[\]})'"]{1,4}| [x×] ?\d+)$""")
 
@@ -18,7 +18,7 @@ def refuse_joined_patterns(items: Items) -> None:
     source = items.named.job.source
     if source.file is None:
         return
-    settled = Reading(source, items.dataset.job).settled
+    settled = FileReader(source, items.dataset.job).settled
     if settled.resolved_layout != "baskets":
         return
     for cell, fault in _faults(items, " " in (settled.separator, settled.item_separator)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from psycopg.sql import SQL, Identifier
 
-from pgveil.database.relations import pick_name, reading
+from pgveil.database.relations import pick_name, read_only
 from pgveil.database.statements import listed
 from pgveil.dataset.dataset import Dataset
 from pgveil.errors import InputError
@@ -71,7 +71,7 @@ def _from_database(dataset: Dataset, job: Job, products: Products, names: list[s
         relation = database.relation(products.table, products.query, "products")
         cell = SQL("coalesce({}::pg_catalog.text COLLATE pg_catalog.\"C\", '')").format
         cells = listed(cell(Identifier(name)) for name in _picked(list(relation.columns), names))
-        with reading(session, "The product list's query or view"):
+        with read_only(session, "The product list's query or view"):
             found = session.execute("source.products", columns=cells, relation=relation.name)
             return found.fetchall()
 

@@ -16,7 +16,7 @@ lazy from pgveil.files.lines import Lines
 lazy from pgveil.files.reader import read_settled
 
 
-class Reading:
+class FileReader:
     """It is settled anew only when the job changes a key that says how to read the file."""
 
     def __init__(self, source: Source, job: StoredJob) -> None:

@@ -15,13 +15,13 @@ def is_list(kind: Any) -> bool:
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
-def column_text(column: Any, *, is_uuid: bool, as_of_old: bool) -> list[Any]:
+def column_text(column: Any, *, is_uuid: bool, inherited: bool) -> list[Any]:
     """A text for each value, or for a list the texts of its members.
 
-    `as_of_old` keeps the spellings of pgveil 0.1.0, such as 0E-10 for a decimal 0.
+    `inherited` keeps the spellings of pgveil 0.1.0, such as 0E-10 for a decimal 0.
     """
     column = getattr(column, "storage", column)  # of an extension type
-    if types.is_dictionary(column.type) and not as_of_old:
+    if types.is_dictionary(column.type) and not inherited:
         column = column.dictionary_decode()
     kind = column.type
     if is_list(kind):
@@ -30,9 +30,9 @@ def column_text(column: Any, *, is_uuid: bool, as_of_old: bool) -> list[Any]:
         return _each(column, lambda value: str(UUID(bytes=value)))
     if types.is_fixed_size_binary(kind):
         return _each(column, _other)
-    if types.is_decimal(kind) and not as_of_old:
+    if types.is_decimal(kind) and not inherited:
         return _each(column, "{:f}".format)
-    if types.is_float32(kind) and not as_of_old:
+    if types.is_float32(kind) and not inherited:
         # Arrow writes the shortest text that gives the same 32 bits: 19.99, not 19.989999771118164.
         return _each(column.cast("string"), lambda text: cell_text(float(text)))
     with suppress(ArrowException, OverflowError, ValueError):

@@ -55,8 +55,8 @@ def open_grid(
         chunks: Iterator[Chunk]
         if parquet.is_parquet(path):
             only = (*source.named_columns, *columns) if source.item and not source.header else ()
-            respelt = columns if inherited else None
-            chunks = stack.enter_context(closing(parquet.read_chunks(path, only, respelt)))
+            parts = parquet.read_chunks(path, only, columns, inherited=inherited)
+            chunks = stack.enter_context(closing(parts))
         elif workbook.is_workbook(path):
             sheet = workbook.read_chunks(path, source.sheet, source.skip)
             chunks = stack.enter_context(closing(sheet))

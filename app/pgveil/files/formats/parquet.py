@@ -30,11 +30,11 @@ def parts(path: Path) -> list[Path]:
 
 
 def read_chunks(
-    path: Path, only: Sequence[str], respelt: Sequence[str] | None = None
+    path: Path, only: Sequence[str], released: Sequence[str] = (), *, inherited: bool = False
 ) -> Generator[Chunk]:
     """Reads just the columns in `only`, if it names any.
 
-    With `respelt`, numbers in the other columns are spelt as pgveil 0.1.0 spelt them.
+    With `inherited`, all but the `released` columns spell numbers as pgveil 0.1.0 did.
     """
     files, names = parts(path), None
     for place, part in enumerate(files):
@@ -46,7 +46,7 @@ def read_chunks(
                 raise fault(
                     part, f"its columns are not those of {files[0].name}. Write both again."
                 )
-            new = names if respelt is None else _named(path, names, respelt)
+            new = _named(path, names, released) if inherited else names
             uuids = {one.path for one in table.schema if one.logical_type.type == "UUID"}
             done = 0
             for batch in table.iter_batches(_CELLS // max(len(names), 1) + 1, columns=names):
@@ -87,9 +87,9 @@ def _named(path: Path, names: list[str], wanted: Sequence[str]) -> list[str]:
     return [names[position] for position in sorted(set(positions))]
 
 
-def _rows(batch: Any, uuids: set[str], respelt: Sequence[str]) -> list[Row]:
+def _rows(batch: Any, uuids: set[str], new: Sequence[str]) -> list[Row]:
     columns = [
-        column_text(column, is_uuid=name in uuids, as_of_old=name not in respelt)
+        column_text(column, is_uuid=name in uuids, inherited=name not in new)
         for name, column in zip(batch.schema.names, batch.columns, strict=True)
     ]
     rows = zip(*columns, strict=True)

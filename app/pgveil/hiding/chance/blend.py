@@ -73,7 +73,7 @@ class Blender:
             if self.cuts.is_related(split) or self.members.is_related(split)
         }
 
-    def is_hidden(self, pattern: int) -> bool:
+    def needs_hiding(self, pattern: int) -> bool:
         """Whether there is anything to hide, or a deletion that could have left a mark."""
         return pattern in self._related or any(map(self.rows.has_lost_rows, self._items(pattern)))
 
@@ -81,7 +81,7 @@ class Blender:
         changes = np.zeros(len(self.rows.first))  # the share of each item's rows changed so far
         seen: dict[int, Floats] = {}
         for sweep in range(SWEEPS):
-            for pattern in filter(self.is_hidden, self.splits):
+            for pattern in filter(self.needs_hiding, self.splits):
                 items = list(self._items(pattern))
                 if pattern not in seen or (changes[items] - seen[pattern]).max() > NOTICED:
                     before = [self.rows.kept(item) for item in items]

@@ -94,7 +94,7 @@ class CompanionLimits:
             yield replace(plain, values=residuals, variances=plain.variances * unexplained), fit
 
     def _tonight(self, partial: Contrast, item: int, low: float, unsampled: Unsampled) -> Contrast:
-        """What each sample allows would add up, so a night gets a share of what the whole does."""
+        """A limit on tonight's rows alone, or what each night's sample allows would add up."""
         is_new, count = self._inputs.is_new, np.count_nonzero(self._inputs.is_new)
         values = partial.values * is_new[self._rows.holders[item]]
         tonight = replace(partial, values=values, variances=partial.variances * count / len(is_new))

@@ -13,7 +13,7 @@ BAND = (2.0, 2.5)  # how far any sum may be from 0
 TOLERANCE = 0.2  # beyond a limit
 
 
-class Unseen(NamedTuple):
+class OutsideSample(NamedTuple):
     """For each cut, the item's published rows that the contrast has no values for."""
 
     rows: Integers | int = 0
@@ -35,7 +35,7 @@ class Contrast:
     low: Floats | float = -np.inf  # limits on each sum, in standard deviations
     high: Floats | float = np.inf
     most: float | None = None  # instead, a limit that must hold exactly, published rows or not
-    unseen: Unseen = field(default_factory=Unseen)
+    outside: OutsideSample = field(default_factory=OutsideSample)
 
     @classmethod
     def between(
@@ -44,19 +44,19 @@ class Contrast:
         others: Numbers,
         cuts: Numbers,
         sizes: Integers,
-        unseen: tuple[Integers, Integers, Integers] | tuple[int, int, int] = (0, 0, 0),
+        outside: tuple[Integers, Integers, Integers] | tuple[int, int, int] = (0, 0, 0),
     ) -> Contrast:
         """How much oftener than by chance the holders are among the others. `cuts` is by basket.
 
-        `unseen` counts the holders, the others and both in transactions that are not baskets.
+        `outside` counts the holders, the others and both in transactions that are not baskets.
         """
-        ones, rests, both = unseen
+        ones, rests, both = outside
         shares = (np.bincount(cuts[others], minlength=len(sizes)) + rests) / np.maximum(sizes, 1)
-        own, rest = cuts[holders], Unseen(ones, both - ones * shares, ones * shares)
+        own, rest = cuts[holders], OutsideSample(ones, both - ones * shares, ones * shares)
         is_other = np.zeros(len(cuts), np.bool_)
         is_other[others] = True
         values = is_other[holders] - shares[own]
-        return cls(own, values, sizes, shares * (1 - shares), unseen=rest)
+        return cls(own, values, sizes, shares * (1 - shares), outside=rest)
 
     def within(self, low: Floats | float, high: Floats | float) -> Contrast:
         return replace(self, low=low, high=high)
@@ -67,18 +67,18 @@ class Contrast:
     def expected(self, rows: Mask) -> Floats:
         """For a contrast `between` two sets: how many of the rows chance would put in both."""
         shares = np.ceil(self.values) - self.values
-        return self._by_cut(shares * rows) + self.unseen.expected
+        return self._by_cut(shares * rows) + self.outside.expected
 
     def noise(self, rows: Mask | bool = True, *, alone: bool = False) -> Floats:
         """The standard deviation of each sum, if these rows, or these alone, were random."""
         counts = self._by_cut(np.broadcast_to(rows, self.cuts.shape))
-        counts = counts if alone else counts + self.unseen.rows
+        counts = counts if alone else counts + self.outside.rows
         variance = counts * self.variances * (1 - counts / np.maximum(self.sizes, 1))
         noise: Floats = np.sqrt(variance.clip(1e-9))
         return noise
 
     def deviations(self, rows: Mask | bool = True) -> Floats:
-        return (self.sums(rows) + self.unseen.sums) / self.noise(rows)
+        return (self.sums(rows) + self.outside.sums) / self.noise(rows)
 
     def bounds(self, kept: Mask, free: Mask) -> tuple[Floats, Floats]:
         """The limits on the sums over the free rows.
@@ -86,7 +86,7 @@ class Contrast:
         Where the other rows are beyond a limit, the free ones only have to look unrelated. If they
         made up for it, they would stand out themselves.
         """
-        noise, settled = self.noise(kept), self.sums(kept & ~free) + self.unseen.sums
+        noise, settled = self.noise(kept), self.sums(kept & ~free) + self.outside.sums
         if self.most is not None:
             return np.full(1, -np.inf), self.most - settled
         neutral = np.minimum(self.high, 0)

@@ -24,7 +24,8 @@ FEW_ROWS = 2.5  # so many occurrences over chance say nothing, however small the
 class CutLimits:
     """The first dimension has one cut, with all transactions.
 
-    A sample cannot tell stretches of the key's order. They are runs of nights, which have limits.
+    With a sample there are no cuts by the key's order, since a transaction's place in that order is
+    unknown. Such a cut spans several nights, and each night is limited by itself.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -51,7 +52,7 @@ class CutLimits:
         if self._rows.inputs.unsampled:  # an excess that no sample shows can add up over the nights
             divided += self._in_source(split, with_outside=True)[1:]
         return any(
-            ((one.deviations() > limit) & (one.sums() + one.unseen.sums > FEW_ROWS)).any()
+            ((one.deviations() > limit) & (one.sums() + one.outside.sums > FEW_ROWS)).any()
             for one, limit in zip(divided, cycle(self._related), strict=False)
         )
 
@@ -118,14 +119,14 @@ class CutLimits:
 
 
 def overall(whole: Contrast, margin: float, kept: Mask) -> list[Contrast]:
-    """The limit on the lift, which is the planner's, and the whole occurrences that it allows."""
+    """Limits that keep the lift `margin` deviations below 1, and cap the support to match."""
     holds = (whole.values > 0).astype(np.float64)
     expected, noise = float(whole.expected(kept)[0]), float(whole.noise(kept)[0])
     allowed = max(0.0, expected - margin * noise * (whole.deviations()[0] > 0))
     values = holds - (holds - whole.values) * allowed / max(expected, 1e-9)
-    held = whole.unseen.sums + whole.unseen.expected
-    sums = held - whole.unseen.expected * allowed / max(expected, 1e-9)
+    held = whole.outside.sums + whole.outside.expected
+    sums = held - whole.outside.expected * allowed / max(expected, 1e-9)
     return [
-        replace(whole, values=values, most=0, unseen=whole.unseen._replace(sums=sums)),
-        replace(whole, values=holds, most=int(allowed), unseen=whole.unseen._replace(sums=held)),
+        replace(whole, values=values, most=0, outside=whole.outside._replace(sums=sums)),
+        replace(whole, values=holds, most=int(allowed), outside=whole.outside._replace(sums=held)),
     ]

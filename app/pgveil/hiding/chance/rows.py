@@ -8,7 +8,7 @@ import numpy as np
 from pgveil.hiding.chance.inputs import ChanceInputs
 from pgveil.hiding.members import Deletions
 from pgveil.hiding.victims import Victims
-from pgveil.mining.arrays import Integers, Mask, Numbers, find, in_all, joined
+from pgveil.mining.arrays import Integers, Mask, Numbers, find, in_all
 from pgveil.mining.baskets import Baskets
 from pgveil.policy import Chance, Itemset, Policy
 
@@ -102,8 +102,7 @@ class Rows:
 
     def victims(self) -> Victims:
         parts = [holders[~self.kept(item)] for item, holders in enumerate(self.holders)]
-        items = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, parts)))
-        return Victims(joined(parts), items)
+        return Victims.of_items(parts)
 
     def _assign(self, policy: Policy) -> None:
         """A victim may be moved if it breaks one pattern, whose only target is chance."""

@@ -13,7 +13,7 @@ from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.marks import (
     DELETABLE,
     PROTECTED,
-    PROTECTED_OUT,
+    PROTECTED_PUBLISHED,
     PUBLISHED,
     RETRACTABLE,
     RETURNING,
@@ -34,7 +34,7 @@ DELETION_ORDER = (
     (Scope.ALL_COPIES, PROTECTED),
     (Scope.RELEASE, PROTECTED),
     (Scope.RELEASE, RETRACTABLE),
-    (Scope.RELEASE, PROTECTED_OUT),
+    (Scope.RELEASE, PROTECTED_PUBLISHED),
 )
 PUT_BACK_ROUNDS = 4
 

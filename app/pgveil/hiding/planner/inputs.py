@@ -1,7 +1,8 @@
 """What the planner needs to know from the database.
 
 Sensitive transactions are numbered from 0 in the paper's order: falling degree, falling size,
-rising id. Items and patterns are numbered as in the policy.
+and then first appearance in a file, or else the key. Items and patterns are numbered as in the
+policy.
 """
 
 from collections.abc import Mapping
@@ -37,9 +38,8 @@ class ScopeCounts:
     transactions: int  # those that have a visible row, sensitive or not
     sizes: Numbers  # for each sensitive transaction, its number of visible rows
     supports: Mapping[Itemset, int]  # of every `Pattern.parts()`, over all transactions
-    outside: Mapping[
-        Itemset, int
-    ]  # patterns' supports in transactions that the planner is not given
+    # The patterns' supports in the transactions that the planner is not given.
+    outside: Mapping[Itemset, int]
 
 
 @dataclass(frozen=True)

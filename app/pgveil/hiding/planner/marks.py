@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pgveil.hiding.members import Deletions
 from pgveil.hiding.planner.inputs import PlannerInputs, RowState
 from pgveil.hiding.victims import Victims
-from pgveil.mining.arrays import Integers, Mask, Numbers, in_all, inverted, joined
+from pgveil.mining.arrays import Integers, Mask, Numbers, in_all, inverted
 from pgveil.policy import Itemset
 
 Marks = NDArray[np.uint8]
@@ -23,9 +23,9 @@ RETRACTED = 8  # published, and left out of the next release
 HIDDEN = 16  # deleted before any reader saw it
 RETURNING = 32  # retracted by an earlier run; it comes back unless this run deletes it again
 ABSENT = 64  # old copies show it, and the source no longer has it
-PROTECTED_OUT = 128  # published, and of sensitivity 0
+PROTECTED_PUBLISHED = 128  # published, and of sensitivity 0
 UNPUBLISHED = DELETABLE | PROTECTED
-PUBLISHED = RETRACTABLE | PROTECTED_OUT
+PUBLISHED = RETRACTABLE | PROTECTED_PUBLISHED
 
 
 class Scope(IntEnum):
@@ -106,14 +106,13 @@ class RowMarks:
         """The rows that had the mark before this run and that it has deleted."""
         by_item = zip(self.transactions, self.marks, self.before, strict=True)
         parts = [holders[(now != before) & (before & mark > 0)] for holders, now, before in by_item]
-        items = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts])
-        return Victims(joined(parts), items)
+        return Victims.of_items(parts)
 
 
 def _marks(states: NDArray[np.uint8], protected: Mask) -> Marks:
     table = np.empty((max(RowState) + 1, 2), np.uint8)
     table[RowState.NEW] = DELETABLE, PROTECTED
-    table[RowState.PUBLISHED] = RETRACTABLE, PROTECTED_OUT
+    table[RowState.PUBLISHED] = RETRACTABLE, PROTECTED_PUBLISHED
     table[RowState.HIDDEN] = HIDDEN
     table[RowState.RETRACTED] = RETURNING
     table[RowState.ABSENT] = ABSENT

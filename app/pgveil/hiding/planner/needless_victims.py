@@ -7,7 +7,7 @@ import numpy as np
 from pgveil.hiding.planner.marks import (
     DELETABLE,
     PROTECTED,
-    PROTECTED_OUT,
+    PROTECTED_PUBLISHED,
     PUBLISHED,
     RETRACTABLE,
     RETURNING,
@@ -26,7 +26,7 @@ def put_back_needless(working: WorkingCopy) -> bool:
     """Tell whether any victim was put back. The rows that are worst to lose are tried first."""
     sweeps = max(MIN_SWEEPS, SWEEP_BUDGET // max(len(working.inputs.policy.patterns), 1))
     restored = False
-    for mark in (PROTECTED_OUT, RETRACTABLE, PROTECTED, DELETABLE, RETURNING):
+    for mark in (PROTECTED_PUBLISHED, RETRACTABLE, PROTECTED, DELETABLE, RETURNING):
         for _ in range(sweeps):
             if not (len(working.rows.victims(mark)) and _Sweep(working, mark).run()):
                 break

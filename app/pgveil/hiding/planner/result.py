@@ -28,7 +28,7 @@ class Shortfall:
     pattern: int
     by: str  # what shows it, such as a column
     already_out: bool  # whether published rows have a part in that
-    is_hidden: bool = True  # False if it had nothing to hide and its items have no victims
+    needs_hiding: bool = True  # False if it had nothing to hide and its items have no victims
     is_cut: bool = True
 
 

@@ -12,7 +12,7 @@ from pgveil.hiding.planner.inputs import PlannerInputs
 from pgveil.hiding.planner.marks import (
     DELETABLE,
     PROTECTED,
-    PROTECTED_OUT,
+    PROTECTED_PUBLISHED,
     PUBLISHED,
     RETRACTABLE,
     RETURNING,
@@ -95,7 +95,7 @@ class WorkingCopy:
     def _fallback_quotas(self, scope: Scope, over: list[int], mark: int) -> dict[int, Quota]:
         """Quotas for the patterns that have no row left that should be deleted before these."""
         tried = {RETURNING: 0, PROTECTED: DELETABLE, RETRACTABLE: UNPUBLISHED | RETURNING}
-        tried[PROTECTED_OUT] = tried[RETRACTABLE] | RETRACTABLE
+        tried[PROTECTED_PUBLISHED] = tried[RETRACTABLE] | RETRACTABLE
         quotas = {}
         for pattern in over:
             breakable = self._with_mark(scope, pattern, mark)

@@ -42,8 +42,8 @@ class VictimGraph(NamedTuple):
 def victim_graph(problem: Problem) -> VictimGraph:
     quotas = [quota for quota in problem.quotas if quota.excess]
     by_item = _possible_victims(problem, quotas)
-    transactions = joined(by_item)
-    items = np.repeat(np.arange(len(by_item), dtype=np.int32), list(map(len, by_item)))
+    possible = Victims.of_items(by_item)
+    transactions, items = possible.transactions, possible.items
     order = np.argsort(transactions, kind="stable")
     numbers = np.empty(len(order), np.int32)
     numbers[order] = np.arange(len(order))

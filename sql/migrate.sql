@@ -1,4 +1,4 @@
--- Bringing a job's own tables, which Alembic does not see, to the current layout.
+-- Bringing a job's own tables, which Alembic does not see, to the current version.
 
 -- name: release_columns
 SELECT attname::text, format_type(atttypid, atttypmod), nullif(attcollation, 0)::regcollation::text

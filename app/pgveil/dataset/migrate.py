@@ -15,12 +15,12 @@ from pgveil.shape import Column, Shape
 
 
 def upgrade(dataset: Dataset) -> None:
-    if dataset.job.layout() < 2:
-        dataset.job.session.retry_ddl("upgrade the job's tables", lambda: _to_layout_2(dataset))
+    if dataset.job.schema_version() < 2:
+        dataset.job.session.retry_ddl("upgrade the job's tables", lambda: _to_version_2(dataset))
 
 
-def _to_layout_2(dataset: Dataset) -> None:
-    """Layout 1 forgot the rows that left, and spelt types as the user's search path showed them."""
+def _to_version_2(dataset: Dataset) -> None:
+    """Version 1 forgot the rows that left, and spelt types as the user's search path did."""
     job, last, source = dataset.job, last_release(dataset.job), dataset.intact_source()
     if last and not dataset.has("release", "ledger"):
         last = None
@@ -36,7 +36,7 @@ def _to_layout_2(dataset: Dataset) -> None:
             job.update(releases, unfinished_digest=dataset.value("load.last_digest"))
     else:
         job.delete(sources)
-    job.save_layout(2)
+    job.save_schema_version(2)
     dataset.execute("job.make_private")
 
 
@@ -48,13 +48,13 @@ def _upgrade_release(dataset: Dataset, last: ReleaseRecord) -> None:
         save_view(dataset.job, view)
     dataset.job.update(releases, shape=dataset.shape)
     ledger.create_beside(dataset)
-    dataset.execute("layout.drop_trigger")
+    dataset.execute("migrate.drop_trigger")
     edits.watch(dataset)
 
 
 def _qualified(dataset: Dataset, shape: Shape) -> Shape:
     table = {"table": dataset.table("release").as_string()}
-    types = {name: spelt for name, *spelt in dataset.execute("layout.release_columns", table)}
+    types = {name: spelt for name, *spelt in dataset.execute("migrate.release_columns", table)}
     key = zip(shape.stored_key, shape.key, strict=True)
     return replace(
         shape,
@@ -71,5 +71,5 @@ def _rename_columns(dataset: Dataset, table: str, old: Shape) -> list[tuple[str,
     ]
     for before, after in renamed:
         names = {"column": Identifier(before), "new_name": Identifier(after)}
-        dataset.execute("layout.rename_column", table=dataset.table(table), **names)
+        dataset.execute("migrate.rename_column", table=dataset.table(table), **names)
     return renamed
